@@ -1,0 +1,34 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/.ready
+
+.PHONY: test lint test-peers demo bench clean
+
+$(READY): pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Fidelity needs Python 3.11 or later; try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test: lint
+	$(BIN)/pytest
+
+test-peers: $(READY)
+	$(BIN)/pytest -m peers
+
+# The example holds false ticks, so the check is meant to exit 1.
+demo: $(READY)
+	@$(BIN)/fidelity check examples/bookshelf --spec examples/bookshelf/tasks.md; test $$? -eq 1
+
+bench: $(READY)
+	$(BIN)/python bench/speed.py
+
+clean:
+	rm -rf $(VENV) build dist

@@ -1,0 +1,31 @@
+"""One family of errors. Each says what was found and what to do about it."""
+
+
+class FidelityError(Exception):
+    """The check could not be made."""
+
+    def __init__(
+        self, problem: str, remedy: str = "", *, path: str = "", line: int | None = None
+    ) -> None:
+        self.problem = problem
+        self.remedy = remedy
+        self.path = path
+        self.line = line
+        place = f"{path}:{line}" if line else path
+        super().__init__(f"{place}: {problem}" if place else problem)
+
+
+class BriefError(FidelityError):
+    """A brief cannot be read, or holds no deliverable."""
+
+
+class SettingsError(FidelityError):
+    """`fidelity.toml` cannot be read."""
+
+
+class ProjectError(FidelityError):
+    """The project cannot be read, or is past a limit."""
+
+
+class GitError(FidelityError):
+    """Git could not answer a question that the check depends on."""

@@ -1,0 +1,90 @@
+"""The result of a check. Scores exist only inside a value that also holds their basis."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from fidelity.model.basis import Basis, BasisGrade
+from fidelity.model.deliverable import Deliverable
+from fidelity.model.grading import Policy
+from fidelity.model.location import Location
+from fidelity.model.quality import Quality
+from fidelity.model.scores import Scores
+
+
+class SurfaceKind(StrEnum):
+    ROUTE = "route"
+    COMMAND = "command"
+    PAGE = "page"
+    SCRIPT = "script"
+
+
+class Drift(Struct, frozen=True):
+    """Something that users can reach and that no task asks for."""
+
+    kind: SurfaceKind
+    name: str
+    location: Location
+
+
+class SkipReason(StrEnum):
+    BINARY = "binary"
+    MINIFIED = "minified"
+    TOO_LARGE = "too_large"
+    SYMLINK = "symlink"
+    UNREADABLE = "unreadable"
+    VENDORED = "vendored"
+    SUBMODULE = "submodule"
+
+
+class Skipped(Struct, frozen=True):
+    path: str
+    reason: SkipReason
+
+
+class Coverage(Struct, frozen=True, kw_only=True):
+    """How much of the project was read, and how."""
+
+    parsed_files: int
+    parsed_lines: int
+    text_files: int
+    unparsed_code: tuple[str, ...] = ()
+    """Source files in languages that are searched only as text."""
+    syntax_errors: tuple[str, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+
+
+class _Reading(Struct, frozen=True, kw_only=True):
+    project: str
+    basis: Basis
+    quality: Quality
+    coverage: Coverage
+    warnings: tuple[str, ...] = ()
+
+
+class Withheld(_Reading, frozen=True, kw_only=True):
+    """A reading with no verdict, score or drift. `basis.note` gives the reason and remedy."""
+
+
+class Scorecard(_Reading, frozen=True, kw_only=True):
+    policy: Policy
+    scores: Scores | None
+    deliverables: tuple[Deliverable, ...]
+    scope_drift: tuple[Drift, ...]
+    since: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.basis.grade is BasisGrade.WITHHELD:
+            raise ValueError("a scorecard cannot rest on a withheld basis")
+
+
+Reading = Scorecard | Withheld
+
+
+def refutes_a_claim(reading: Reading) -> bool:
+    """Whether the check should fail: only a measurement can accuse."""
+    return (
+        isinstance(reading, Scorecard)
+        and reading.basis.grade is BasisGrade.MEASURED
+        and any(deliverable.false_claim for deliverable in reading.deliverables)
+    )

@@ -1,0 +1,1 @@
+"""Git, settings and the data folder."""
