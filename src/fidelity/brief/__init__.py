@@ -1,0 +1,1 @@
+"""Briefs: what was asked, read from the files that people and agents write."""

@@ -1,0 +1,1 @@
+"""The check workflow: a brief and a project in, a scorecard out."""

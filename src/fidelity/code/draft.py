@@ -1,0 +1,204 @@
+"""Collects one file's facts while a language reads its syntax tree.
+
+A language says where the definitions, comments, strings and branches are. What each symbol
+refers to, its words and whether it is a placeholder are then worked out here, alike for all.
+"""
+
+import re
+from array import array
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from tree_sitter import Node
+
+from fidelity.code import clones, placeholders
+from fidelity.code.facts import (
+    MODULE,
+    NOBODY,
+    Body,
+    Command,
+    Export,
+    FileFacts,
+    Import,
+    Kind,
+    Middleware,
+    Mount,
+    Risk,
+    Route,
+    Symbol,
+)
+from fidelity.code.words import stem_set, stems
+
+Span = tuple[int, int]
+
+_NAME = r"[A-Za-z_$\x80-\U0010ffff][\w$]*"
+_CHAIN = re.compile(rf"(?:(?<!\.)\.)?{_NAME}(?:\.{_NAME})*")
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+
+
+def text_of(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def line_of(node: Node) -> int:
+    return node.start_point[0] + 1
+
+
+def span_of(node: Node) -> Span:
+    return node.start_byte, node.end_byte
+
+
+class Draft:
+    def __init__(self, path: str, source: bytes, *, test: bool) -> None:
+        self.path = path
+        self.source = source
+        self.test = test
+        self.package = ""
+        self.symbols = [Symbol("", Kind.MODULE, NOBODY, 1, source.count(b"\n") + 1, 0, len(source))]
+        self.imports: list[Import] = []
+        self.exports: list[Export] = []
+        self.routes: list[Route] = []
+        self.mounts: list[Mount] = []
+        self.middleware: list[Middleware] = []
+        self.commands: list[Command] = []
+        self.comments: list[Span] = []
+        """Comments and docstrings."""
+        self.strings: list[Span] = []
+        """Literal text, without interpolated code. It gives words but no references."""
+        self.inert: list[Span] = []
+        """Code that names things without using them: imports, export lists."""
+        self.branches: list[int] = []
+        """The offset of each decision point."""
+        self.assertions: list[int] = []
+        """The offset of each assertion that can fail."""
+        self._bodies: dict[int, tuple[Span, Sequence[str]]] = {}
+        self._uses: dict[int, list[str]] = {}
+        self._owners: tuple[list[int], list[int]] | None = None
+
+    def define(self, name: str, kind: Kind, node: Node, **fields: Any) -> int:
+        """Add a symbol, in any order. Parents follow from how the nodes nest."""
+        lines = line_of(node), node.end_point[0] + 1
+        self.symbols.append(Symbol(name, kind, MODULE, *lines, *span_of(node), **fields))
+        self._owners = None
+        if name and kind is not Kind.WIRING:
+            self._mask_own_name(name, node)
+        return len(self.symbols) - 1
+
+    def set_body(self, symbol: int, body: Node, parameters: Sequence[str]) -> None:
+        """Have a function's body examined. `parameters` leaves out `self` and the like."""
+        self._bodies[symbol] = span_of(body), parameters
+
+    def use(self, symbol: int, name: str) -> None:
+        """Record a reference that the text does not spell, such as a component in a template."""
+        self._uses.setdefault(symbol, []).append(name)
+
+    def symbol_at(self, offset: int) -> int:
+        """The innermost symbol so far that holds `offset`. Define all first: it sorts anew."""
+        starts, owners = self._partition()
+        return owners[bisect_right(starts, offset) - 1]
+
+    def _mask_own_name(self, name: str, node: Node) -> None:
+        if (declared := node.child_by_field_name("name")) and text_of(declared) == name:
+            self.strings.append(span_of(declared))
+
+    def _partition(self) -> tuple[list[int], list[int]]:
+        """Cut the file into runs that each belong to one symbol, and set the parents."""
+        if self._owners is None:
+            symbols = self.symbols
+            starts, owners, open_ = [0], [MODULE], [MODULE]
+
+            def close_until(offset: int) -> None:
+                while len(open_) > 1 and symbols[open_[-1]].end_byte <= offset:
+                    starts.append(max(symbols[open_.pop()].end_byte, starts[-1]))
+                    owners.append(open_[-1])
+
+            order = range(1, len(symbols))
+            for n in sorted(order, key=lambda n: (symbols[n].start_byte, -symbols[n].end_byte)):
+                close_until(symbols[n].start_byte)
+                symbols[n].parent = open_[-1]
+                open_.append(n)
+                starts.append(symbols[n].start_byte)
+                owners.append(n)
+            close_until(len(self.source))
+            self._owners = starts, owners
+        return self._owners
+
+    def finish(
+        self, language: str, digest: str, *, syntax_error: bool, risks: list[Risk]
+    ) -> FileFacts:
+        uncommented = _blank(self.source, self.comments)
+        code = _blank(uncommented, [*self.strings, *self.inert])
+        for offset in self.branches:
+            self.symbols[self.symbol_at(offset)].complexity += 1
+        for offset in self.assertions:
+            self.symbols[self.symbol_at(offset)].assertions += 1
+        words = self._read_symbols(code)
+        self._examine_bodies(code, uncommented)
+        return FileFacts(
+            path=self.path,
+            language=language,
+            digest=digest,
+            lines=sum(1 for line in uncommented.split(b"\n") if line and not line.isspace()),
+            test=self.test,
+            syntax_error=syntax_error,
+            package=self.package,
+            symbols=self.symbols,
+            imports=self.imports,
+            exports=self.exports,
+            routes=self.routes,
+            mounts=self.mounts,
+            middleware=sorted(self.middleware, key=lambda m: m.end_byte),
+            commands=self.commands,
+            risks=risks,
+            words=" ".join(words),
+            comments=array("I", [n for span in sorted(self.comments) for n in span]).tobytes(),
+            shingles=clones.shingles(_blank(uncommented, self.inert)),
+        )
+
+    def _read_symbols(self, code: bytes) -> set[str]:
+        """Fill in each symbol's references and words, and return the file's words."""
+        starts, owners = self._partition()
+        runs: list[list[bytes]] = [[] for _ in self.symbols]
+        literals: list[list[bytes]] = [[] for _ in self.symbols]
+        for start, end, owner in zip(starts, [*starts[1:], len(code)], owners, strict=True):
+            runs[owner].append(code[start:end])
+        for start, end in self.strings:
+            literals[owners[bisect_right(starts, start) - 1]].append(self.source[start:end])
+        everything = {stem for entry in self.imports for stem in stems(entry.module)}
+        for number, symbol in enumerate(self.symbols):
+            chains = set(_CHAIN.findall(_dotted(b" ".join(runs[number]))))
+            chains.update(self._uses.get(number, ()))
+            words = stem_set(b" ".join(literals[number]).decode(errors="replace"))
+            members: set[str] = set()
+            for chain in chains:
+                words.update(stems(chain))
+                if "." in chain:
+                    members.update(chain.split(".")[1:])
+            symbol.references = " ".join(chains)
+            symbol.members = " ".join(members)
+            symbol.words = " ".join(words)
+            everything |= words
+        return everything
+
+    def _examine_bodies(self, code: bytes, uncommented: bytes) -> None:
+        for number, ((start, end), parameters) in self._bodies.items():
+            symbol = self.symbols[number]
+            if symbol.body is Body.REAL and symbol.complexity == 1:
+                text = uncommented[start:end].decode(errors="replace")
+                symbol.body = placeholders.classify(_dotted(code[start:end]), text, parameters)
+        for start in placeholders.admissions(self.source, self.comments, self.strings):
+            symbol = self.symbols[self.symbol_at(start)]
+            symbol.admission = symbol.admission or self.source.count(b"\n", 0, start) + 1
+
+
+def _blank(source: bytes, spans: Iterable[Span]) -> bytes:
+    """`source` with the spans turned to spaces, so that offsets and lines stay as they are."""
+    blanked = bytearray(source)
+    for start, end in spans:
+        blanked[start:end] = source[start:end].translate(_BLANKS)
+    return bytes(blanked)
+
+
+def _dotted(code: bytes) -> str:
+    return code.replace(b"::", b".").replace(b"?.", b".").decode(errors="replace")

@@ -1,0 +1,107 @@
+"""One project, read once: its files, symbols, links, entry points and surfaces."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+
+from fidelity.code.extraction import Progress, extract_all
+from fidelity.code.facts import MODULE, Import, Symbol, Trigger
+from fidelity.code.files import Listing
+from fidelity.code.languages import linker_of
+from fidelity.code.languages.base import Entry
+from fidelity.code.linking import Links, Ref
+from fidelity.code.manifests import read_manifests
+from fidelity.code.mentions import mentioned_entries, template_names
+from fidelity.code.reachability import reach
+from fidelity.code.roles import Role
+from fidelity.code.surfaces import Surface, find_surfaces
+from fidelity.model.location import Location
+from fidelity.model.scorecard import Coverage
+
+
+class CodeIndex:
+    def __init__(self, root: Path, progress: Progress | None = None) -> None:
+        self.root = root
+        self.listing = Listing(root)
+        self.files = extract_all(self.listing, progress)
+        self.manifests = read_manifests(self.listing)
+        linkers = {
+            language: linker_of(language)(
+                {path: facts for path, facts in self.files.items() if facts.language == language},
+                self.listing,
+                [manifest for manifest in self.manifests if manifest.language == language],
+            )
+            for language in sorted({facts.language for facts in self.files.values()})
+        }
+        self.links = Links(self.files, linkers)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Entry points known from manifests, conventions and the files that start code."""
+        declared = [entry for linker in self.links.linkers.values() for entry in linker.entries()]
+        found = [*declared, *mentioned_entries(self.listing, self.files)]
+        return [entry for entry in found if not self.files[entry.path].test]
+
+    @cached_property
+    def entry_files(self) -> frozenset[str]:
+        marked = {
+            path
+            for path, facts in self.files.items()
+            if not facts.test and any(symbol.trigger is Trigger.ENTRY for symbol in facts.symbols)
+        }
+        return frozenset(marked | {entry.path for entry in self.entries})
+
+    @cached_property
+    def live(self) -> frozenset[Ref]:
+        return reach(self.links, self.entries, template_names(self.listing))
+
+    @cached_property
+    def surfaces(self) -> list[Surface]:
+        return find_surfaces(self.links, self.live)
+
+    @cached_property
+    def broken_imports(self) -> list[tuple[str, Import]]:
+        """Imports of the project's own modules that resolve to nothing, with their files."""
+        links = self.links
+        return [
+            (path, entry)
+            for path, facts in self.files.items()
+            for entry in facts.imports
+            if not entry.guessed
+            and not links.locate(path, entry.module)
+            and links.linker(path).is_broken(path, entry.module)
+        ]
+
+    def symbol(self, ref: Ref) -> Symbol:
+        return self.files[ref.path].symbols[ref.number]
+
+    def symbols(self, path: str) -> Iterator[tuple[Ref, Symbol]]:
+        for number, symbol in enumerate(self.files[path].symbols):
+            yield Ref(path, number), symbol
+
+    def location(self, ref: Ref) -> Location:
+        return Location(ref.path, self.symbol(ref).line)
+
+    def fingerprint(self, refs: Iterable[Ref]) -> str:
+        """A hash of the files that these symbols depend on, which changes when any of them does."""
+        seen, pending = set(), list(refs)
+        while pending:
+            if (ref := pending.pop()) not in seen:
+                seen.add(ref)
+                pending += self.links.resolve_all(ref)
+                pending += self.links.children(ref) if ref.number != MODULE else []
+        digests = sorted({f"{ref.path} {self.files[ref.path].digest}\n" for ref in seen})
+        return hashlib.sha256("".join(digests).encode()).hexdigest()
+
+    def coverage(self) -> Coverage:
+        listing = self.listing
+        unread = self.files.keys() | listing.skipped.keys()
+        return Coverage(
+            parsed_files=len(self.files),
+            parsed_lines=sum(facts.lines for facts in self.files.values()),
+            text_files=len(listing.roles.keys() - unread),
+            unparsed_code=tuple(listing.with_role(Role.OTHER_CODE)),
+            syntax_errors=tuple(path for path, facts in self.files.items() if facts.syntax_error),
+            skipped=listing.skips(),
+        )

@@ -1,0 +1,84 @@
+"""What a language supplies: a reader for one file, and a linker for the project."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Protocol
+
+import tree_sitter
+from msgspec import Struct
+
+from fidelity.code.draft import Draft
+from fidelity.code.facts import FileFacts
+from fidelity.code.files import Listing
+from fidelity.code.manifests import Manifest
+
+Captures = Mapping[str, Sequence[tree_sitter.Node]]
+
+
+class Reader(Protocol):
+    """A language's `reader` module."""
+
+    def read(self, draft: Draft) -> tree_sitter.Tree:
+        """Parse `draft.source` once, and fill in the draft."""
+
+
+class Entry(Struct, frozen=True):
+    """A file that is started or loaded from outside the project's code."""
+
+    path: str
+    name: str = ""
+    """One name that is called from outside; `*` for all that the file exports."""
+    library: bool = False
+    """Callers are other projects, which may call any public method too."""
+
+
+class Linker:
+    """Resolves one language's imports and knows what its tools load by convention."""
+
+    modules_are_values = False
+    """Whether code can pass a module around, and so call its exports under other names."""
+
+    def __init__(
+        self, files: Mapping[str, FileFacts], listing: Listing, manifests: Sequence[Manifest]
+    ) -> None:
+        self.files = files
+        """The files of this language, by path."""
+        self.listing = listing
+        self.manifests = manifests
+
+    def locate(self, importer: str, module: str) -> Sequence[str]:
+        """The parsed files that make up `module`; none if it is external or absent."""
+        raise NotImplementedError
+
+    def is_broken(self, importer: str, module: str) -> bool:
+        """Whether a module that was not located can only be the project's own, and is absent."""
+        return False
+
+    def submodule(self, path: str, name: str) -> Sequence[str]:
+        """The files of a module that is reached as an attribute of the module at `path`."""
+        return ()
+
+    def neighbours(self, path: str) -> Sequence[str]:
+        """Files whose top-level names `path` sees without importing them, as in a Go package."""
+        return ()
+
+    def global_module(self, path: str, name: str) -> Sequence[str]:
+        """The files of a module that `path` can name without importing it, such as a crate."""
+        return ()
+
+    def entries(self) -> Iterable[Entry]:
+        """Entry points that follow from manifests and file names."""
+        return ()
+
+
+@cache
+def _compiled(grammar: tree_sitter.Language, query: str) -> tree_sitter.Query:
+    return tree_sitter.Query(grammar, query)
+
+
+def capture(tree: tree_sitter.Tree, query: str) -> Captures:
+    """The query's captures by name, each in source order with outer nodes first."""
+    found = tree_sitter.QueryCursor(_compiled(tree.language, query)).captures(tree.root_node)
+    for nodes in found.values():
+        nodes.sort(key=lambda node: (node.start_byte, -node.end_byte))
+    return found

@@ -1,0 +1,1 @@
+"""Python, with FastAPI, Flask, Django, DRF, click, typer and argparse."""

@@ -1,0 +1,77 @@
+"""Routes of FastAPI and Flask, and of the frameworks that copy their decorators."""
+
+from collections.abc import Iterable
+
+from fidelity.code.draft import Draft, line_of, span_of
+from fidelity.code.facts import Kind, Middleware, Mount, Route, Trigger
+from fidelity.code.languages.python.syntax import Call, dotted, strings_in
+
+_VERBS = frozenset({"get", "post", "put", "patch", "delete", "head", "options"})
+_APPS = frozenset({"FastAPI", "Flask", "Starlette", "Quart", "Sanic", "FastMCP", "Celery"})
+_ROUTERS = frozenset({"APIRouter", "Blueprint"})
+_MOUNTS = frozenset({"include_router", "register_blueprint", "mount"})
+_ROUTES = frozenset({"add_api_route", "add_url_rule", "add_route", "add_resource"})
+CALLS = _APPS | _ROUTERS | _MOUNTS | _ROUTES | {"add_middleware"}
+
+
+def read_decorators(draft: Draft, symbol: int, decorators: Iterable[Call]) -> None:
+    for call in decorators:
+        path = call.string(0, "path", "rule")
+        if not call.receiver or path is None:
+            continue
+        if call.name == "middleware":
+            name, span = draft.symbols[symbol].name, span_of(call.node)
+            draft.middleware.append(
+                Middleware(call.receiver, name, line_of(call.node), *span, symbol)
+            )
+        elif path[:1] in ("", "/", "$") and (methods := _methods(call)):
+            draft.symbols[symbol].receiver = call.receiver
+            line = line_of(call.node)
+            draft.routes += [Route(verb, path, line, symbol, call.receiver) for verb in methods]
+
+
+def _methods(call: Call) -> list[str]:
+    if call.name in _VERBS:
+        return [call.name.upper()]
+    if call.name == "websocket":
+        return ["ANY"]
+    if call.name in ("route", "api_route") or call.name in _ROUTES:
+        listed = call.argument(None, "methods")
+        return [method.upper() for method in strings_in(listed)] or ["ANY" if listed else "GET"]
+    return []
+
+
+def read_calls(draft: Draft, calls: Iterable[Call]) -> None:
+    for call in calls:
+        if call.name in _APPS:
+            # A server is told of the app, or of its factory, on a command line.
+            draft.symbols[draft.symbol_at(call.node.start_byte)].trigger = Trigger.ENTRY
+        elif call.name in _ROUTERS and call.target:
+            prefix = call.string(None, "prefix", "url_prefix") or ""
+            draft.mounts.append(
+                Mount("", call.target, prefix, draft.symbol_at(call.node.start_byte))
+            )
+        elif call.name in CALLS and call.receiver:
+            _read_wiring(draft, call)
+
+
+def _read_wiring(draft: Draft, call: Call) -> None:
+    router, line = call.receiver, line_of(call.node)
+    wiring = draft.define("", Kind.WIRING, call.node, trigger=Trigger.PARENT, receiver=router)
+    first, second = dotted(call.argument(0, "router")), dotted(call.argument(1, "app"))
+    if call.name == "add_middleware":
+        draft.middleware.append(Middleware(router, first, line, *span_of(call.node), wiring))
+    elif call.name == "mount":
+        draft.mounts.append(Mount(router, second, call.string(0, "path") or "", wiring))
+    elif call.name in _MOUNTS:
+        prefix = call.string(None, "prefix", "url_prefix") or ""
+        replaces = call.name == "register_blueprint" and "url_prefix" in call.keywords
+        draft.mounts.append(Mount(router, first, prefix, wiring, replaces))
+    elif call.name == "add_resource":
+        draft.routes.append(Route("ANY", call.string(1) or "", line, wiring, router, first))
+    elif (path := call.string(0, "path", "rule")) is not None:
+        position = 2 if call.name == "add_url_rule" else 1
+        handler = dotted(call.argument(position, "view_func", "endpoint"))
+        methods = ["ANY"] if handler.endswith(".as_view") else _methods(call)
+        handler = handler.removesuffix(".as_view")
+        draft.routes += [Route(verb, path, line, wiring, router, handler) for verb in methods]

@@ -1,0 +1,62 @@
+"""Code that is started or used from files that are not parsed: scripts, pages, templates."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from fidelity.code.facts import FileFacts
+from fidelity.code.files import Listing
+from fidelity.code.languages.base import Entry
+from fidelity.code.roles import Role, is_test_path
+
+_SOURCE_PATH = re.compile(r"(?<![\w./@-])[\w./@-]+\.(?:py|[cm]?[jt]sx?|vue)\b")
+_TEMPLATE_CODE = re.compile(
+    r"\{[{%].{1,400}?[}%]\}|<%.{1,400}?%>|\$\{[^}]{1,400}\}|\bon\w+=\"[^\"]*"
+)
+_NAME = re.compile(r"[A-Za-z_]\w*")
+# These list files without running them.
+_ONLY_LISTS = re.compile(
+    r"(?:^|/)(?:\.(?!github/|gitlab)|[jt]sconfig|coverage|specs?/|openspec/|docs?/|.*\.egg-info/)"
+    r"|(?:report|results?|baseline|pyproject|setup|ruff|mypy|tox)[\w.-]*$"
+)
+
+
+def launchers(listing: Listing) -> list[str]:
+    """The text files that can start code."""
+    roles = (Role.CONFIG, Role.SCRIPT, Role.TEMPLATE, Role.OTHER_CODE)
+    return [
+        path
+        for path in listing.with_role(*roles)
+        if not _ONLY_LISTS.search(path) and not is_test_path(path)
+    ]
+
+
+def mentioned_entries(listing: Listing, files: Mapping[str, FileFacts]) -> Iterator[Entry]:
+    """Source files that a script, manifest, container file or page names by path."""
+    by_name = defaultdict(list)
+    for path, facts in files.items():
+        if not facts.test:
+            by_name[posixpath.basename(path)].append(path)
+    for launcher in launchers(listing):
+        # What a page or an unparsed program loads, it can also call.
+        calls = listing.roles[launcher] in (Role.TEMPLATE, Role.OTHER_CODE)
+        for mention in set(_SOURCE_PATH.findall(listing.text(launcher))):
+            tail = re.sub(r"^(?:\.{0,2}/)+", "", mention)
+            beside = posixpath.normpath(posixpath.join(posixpath.dirname(launcher), tail))
+            same_name = by_name.get(posixpath.basename(tail), [])
+            matches = [
+                p for p in same_name if f"/{p}".endswith(f"/{tail}") or tail.endswith(f"/{p}")
+            ]
+            for path in [beside] if beside in same_name else matches:
+                yield Entry(path)
+                if calls:
+                    yield Entry(path, "*")
+
+
+def template_names(listing: Listing) -> set[str]:
+    """Every name in the code of a template, which may be a method that it calls."""
+    names: set[str] = set()
+    for path in listing.with_role(Role.TEMPLATE):
+        names.update(_NAME.findall(" ".join(_TEMPLATE_CODE.findall(listing.text(path)))))
+    return names

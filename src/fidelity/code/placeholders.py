@@ -1,0 +1,98 @@
+"""Tells a placeholder from real code by what its body does, not by the words in it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from fidelity.code.facts import Body
+
+_LONGEST_PLACEHOLDER = 4000
+_CHAIN = re.compile(r"(?<![\w$])\.?[A-Za-z_$][\w$]*(?:\.[A-Za-z_$][\w$]*)*")
+_KEY = re.compile(r"(?<=[{,(])\s*[A-Za-z_$][\w$]*\s*(?::|=(?![=>]))")
+_LOCAL = re.compile(
+    r"(?:^|[;{])[ \t]*(?:(?:const|let|var|mut|final)\s+)*([A-Za-z_]\w*)"
+    r"[ \t]*(?::[^=\n]{1,60})?:?=(?![=>])",
+    re.MULTILINE,
+)
+_NOTHING = frozenset("return pass None nil null undefined Ok void await async".split())
+_SYNTAX = _NOTHING | frozenset(
+    "const let var mut final new as f r b True False true false Some vec map string int any "
+    "interface bool float64 byte dict list".split()
+)
+_LOGGING = re.compile(
+    r"(?:.*\.)?(?:_?log(?:ger|ging)?|console|slog|tracing|System\.(?:out|err))\.\w+"
+    r"|e?print(?:ln)?|fmt\.Print\w*|(?:click|typer)\.s?echo|info|debug|warn",
+    re.IGNORECASE,
+)
+# Ways to hand a value back, and sources of values that only look real.
+_REPLYING = re.compile(
+    r"\.?(?:(?:res|response|reply|c|ctx|w)\.)?"
+    r"(?:json|JSON|send|status|sendStatus|end|code|Write|WriteHeader|String|Status)"
+    r"|jsonify|Json|json|(?:JSON|Json|Http|Next)?Response(?:\.json)?|ResponseEntity\.\w+|gin\.H"
+    r"|(?:http|status|StatusCode|HttpStatus)\.(?:Status\w+|[A-Z_\d]+)|Promise\.resolve"
+    r"|(?:List|Map|Set)\.of|Collections\.empty\w+|(?:Vec|String|ArrayList|HashMap)(?:\.new)?"
+    r"|\.(?:to_string|into|to_owned|isoformat|toISOString|build|body)"
+    r"|Date(?:\.now)?|(?:datetime|time)\.(?:now|utcnow|Now)|Math\.random|random\.\w+"
+)
+_REFUSAL = re.compile(
+    r"\bNotImplemented(?:Error|Exception)\b|\b(?:todo|unimplemented)!|NOT_IMPLEMENTED"
+    r"|StatusNotImplemented|\bUnsupportedOperationException\b|(?i:status\w*|abort)\W{1,3}501\b"
+    r"|(?i:not (?:yet )?(?:been )?implemented|unimplemented)"
+)
+_RAISING = re.compile(
+    r"raise|throw|panic|todo|unimplemented|abort|\w*(?:Error|Exception)|Err"
+    r"|errors\.New|fmt\.Errorf|http\.Error|anyhow|bail|HttpStatus\.\w+"
+)
+_ADMISSION = re.compile(
+    rb"(?:todo|fixme)\b\W{0,3}(?:\(\w+\)\W{0,3})?"
+    rb"(?:implement|replace|add (?:actual|real)|integrate|call|fetch|connect|actual)"
+    rb"|in (?:a )?(?:real|production|full|actual)\b[^\n]{0,40}\bwould"
+    rb"|in a real (?:impl|app|system|scen)"
+    rb"|placeholder (?:impl|for|logic|until|resp)|(?:mock|stub|dummy|fake) impl"
+    rb"|for now,? (?:just |we.ll |we )?(?:return|simulat|mock)|simulate (?:an? )?(?:api|network)"
+    rb"|not (?:yet )?implemented|(?:will|to) be implemented|coming soon|under construction"
+)
+_ADMISSION_HINTS = (b"todo", b"fixme", b"implement", b"would", b"for now", b"simulate", b"real ")
+_MORE_HINTS = (b"placeholder", b"coming soon", b"under construction")
+
+
+def classify(code: str, text: str, parameters: Sequence[str]) -> Body:
+    """What a body without branches amounts to.
+
+    `code` has its comments and strings blanked; `text` keeps the strings.
+    """
+    if len(code) > _LONGEST_PLACEHOLDER:
+        return Body.REAL
+    names = set(_CHAIN.findall(_KEY.sub(" ", code)))
+    if names <= _NOTHING and not re.search(r"""[\d"'`\[]|\S\s*\{""", text.strip().strip("{}")):
+        return Body.EMPTY
+    names -= _SYNTAX
+    logging = {name for name in names if _LOGGING.fullmatch(name)}
+    replying = {name for name in names if _REPLYING.fullmatch(name)}
+    doing = names - logging - replying
+    if _REFUSAL.search(text) and all(
+        _RAISING.fullmatch(name) or name.partition(".")[0] in parameters for name in doing
+    ):
+        return Body.NOT_IMPLEMENTED
+    gives_a_value = bool(replying) or bool(re.search(r"\breturn\b(?!\s*(?:nil|None|;|$))", text))
+    if logging and not gives_a_value and all(n.partition(".")[0] in parameters for n in doing):
+        return Body.LOGS_ONLY
+    if doing - set(_LOCAL.findall(code)) or doing & set(parameters):
+        return Body.REAL
+    return Body.IGNORES_INPUT if any(map(_carries_input, parameters)) else Body.FIXED
+
+
+def _carries_input(parameter: str) -> bool:
+    """False for what a framework passes whether or not the function wants it."""
+    plumbing = "req request res response reply next c ctx context w r event e db session"
+    return not parameter.startswith("_") and parameter not in plumbing.split()
+
+
+def admissions(source: bytes, *prose: Sequence[tuple[int, int]]) -> Iterator[int]:
+    """Offsets where a comment or message says that the code around it is not the real thing."""
+    lowered = source.lower()
+    if not any(hint in lowered for hint in _ADMISSION_HINTS + _MORE_HINTS):
+        return
+    for spans in prose:
+        for start, end in spans:
+            if end - start > 10 and (match := _ADMISSION.search(lowered, start, end)):
+                yield match.start()

@@ -1,0 +1,75 @@
+"""What a file is for, judged by its path."""
+
+import re
+from enum import StrEnum
+
+from fidelity.code.languages import LANGUAGE_OF_SUFFIX
+
+
+class Role(StrEnum):
+    PARSED = "parsed"
+    OTHER_CODE = "other_code"
+    """Source in a language that is searched only as text."""
+    SCRIPT = "script"
+    TEMPLATE = "template"
+    STYLE = "style"
+    SCHEMA = "schema"
+    CONFIG = "config"
+    DOC = "doc"
+    DATA = "data"
+    BINARY = "binary"
+
+
+_SUFFIXES = {
+    Role.OTHER_CODE: "c h cc cpp cxx hpp cs fs vb kt scala groovy swift m mm dart rb php pl pm lua "
+    "r jl ex exs erl hs ml clj cljs elm zig nim cr d v sv vhd sol move cbl cob cpy f f90 for pas "
+    "adb asm s gd svelte astro razor cshtml ipynb pyx cu tcl lisp scm rkt ets gleam abap cls apex",
+    Role.SCRIPT: "sh bash zsh fish ps1 psm1 bat cmd bats",
+    Role.TEMPLATE: "html htm jinja jinja2 j2 hbs handlebars ejs pug njk mustache tmpl tpl gohtml "
+    "twig liquid erb jsp ftl templ wxml xaml",
+    Role.STYLE: "css scss sass less styl wxss",
+    Role.SCHEMA: "sql prisma graphql gql proto",
+    Role.CONFIG: "json jsonc json5 yaml yml toml ini cfg conf env xml properties gradle kts tf hcl "
+    "tfvars bicep nix mod work example sample template service plist mk cmake dockerfile in",
+    Role.DOC: "md mdx mdc markdown rst adoc txt",
+    Role.BINARY: "png jpg jpeg gif webp avif ico icns bmp pdf zip gz tgz bz2 xz 7z jar war whl mo "
+    "pyc class o a so dll dylib exe wasm woff woff2 ttf otf eot mp3 mp4 wav ogg mov webm db sqlite "
+    "sqlite3 docx xlsx pptx pkl npy pt onnx parquet lockb bin",
+}
+_ROLE_OF_SUFFIX = {suffix: role for role, all_ in _SUFFIXES.items() for suffix in all_.split()}
+_LOCK_FILE = re.compile(r".*[-.]lock\.(?:json|ya?ml)|npm-shrinkwrap\.json")
+_CONFIG_NAME = re.compile(
+    r"\..+|(?:docker|container|make|proc|just|caddy|jenkins|pip|gem)file(?:\..+)?"
+    r"|(?:.*requirements.*|constraints|runtime|cmakelists)\.txt"
+)
+_TEST_PATH = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|__mocks__|e2e|cypress|testdata|[\w-]+[-_]tests)/"
+    r"|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$"
+    r"|[._-](?:test|spec|cy)\.\w+$|_tests?\.\w+$|(?<=[a-z])(?:Tests?|IT)\.(?:java|kt|cs|swift|php)$"
+)
+
+
+def suffix_of(path: str) -> str:
+    _, dot, suffix = path.rpartition("/")[2].rpartition(".")
+    return suffix.lower() if dot else ""
+
+
+def role_of(path: str) -> Role:
+    name = path.rpartition("/")[2].lower()
+    suffix = suffix_of(name)
+    if suffix in LANGUAGE_OF_SUFFIX:
+        return Role.PARSED
+    if _LOCK_FILE.fullmatch(name):
+        return Role.DATA
+    if _CONFIG_NAME.fullmatch(name):
+        return Role.CONFIG
+    if not suffix:
+        return Role.DOC if name.startswith(("readme", "licen", "change")) else Role.SCRIPT
+    return _ROLE_OF_SUFFIX.get(suffix, Role.DATA)
+
+
+def is_test_path(path: str) -> bool:
+    # A file-based router may well serve a page or endpoint called "test".
+    if re.search(r"(?:^|/)app/.*\b(?:page|route|layout)\.[jt]sx?$", path):
+        return False
+    return _TEST_PATH.search(path) is not None

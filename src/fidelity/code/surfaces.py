@@ -1,0 +1,182 @@
+"""What users can reach: routes and pages with their composed prefixes, and commands."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from fidelity.code.facts import MODULE, Kind, Mount
+from fidelity.code.linking import Links, Ref
+from fidelity.model import limits
+from fidelity.model.location import Location
+from fidelity.model.scorecard import SurfaceKind
+
+_CONSTANT = re.compile(r"\$\{([\w.$]+)\}")
+_CALLABLE = (Kind.FUNCTION, Kind.METHOD)
+
+_Router = tuple[Ref, str]
+"""A symbol with no name after it, or a function and the name of a router local to it."""
+
+
+class Surface(Struct, frozen=True, kw_only=True):
+    kind: SurfaceKind
+    name: str
+    """A route's or page's whole path, or a command's name."""
+    method: str = ""
+    location: Location
+    symbol: Ref
+    handlers: tuple[Ref, ...]
+    live: bool
+
+    def __str__(self) -> str:
+        return f"{self.method} {self.name}" if self.kind is SurfaceKind.ROUTE else self.name
+
+
+def find_surfaces(links: Links, live: frozenset[Ref]) -> list[Surface]:
+    prefixes = _Prefixes(links, live)
+    handlers = _Handlers(links)
+    found = []
+    for path, facts in links.files.items():
+        if facts.test:
+            continue
+        for route in facts.routes:
+            symbol = Ref(path, route.symbol)
+            if links.symbol(symbol).test_only:
+                continue
+            found += [
+                Surface(
+                    kind=SurfaceKind.PAGE if route.method == "PAGE" else SurfaceKind.ROUTE,
+                    name=whole,
+                    method=route.method,
+                    location=Location(path, route.line),
+                    symbol=symbol,
+                    handlers=handlers.of(symbol, route.handler),
+                    live=symbol in live,
+                )
+                for whole in prefixes.paths(symbol, route.router, route.path)
+            ]
+        found += [
+            Surface(
+                kind=SurfaceKind.COMMAND,
+                name=command.name,
+                location=Location(path, command.line),
+                symbol=Ref(path, command.symbol),
+                handlers=handlers.of(Ref(path, command.symbol), command.handler),
+                live=Ref(path, command.symbol) in live,
+            )
+            for command in facts.commands
+        ]
+    return found
+
+
+class _Handlers:
+    def __init__(self, links: Links) -> None:
+        self.links = links
+        self.methods: dict[str, list[Ref]] | None = None
+
+    def of(self, symbol: Ref, handler: str) -> tuple[Ref, ...]:
+        links = self.links
+        if not handler:
+            if links.symbol(symbol).kind is not Kind.WIRING:
+                return (symbol,)
+            return tuple(c for c in links.children(symbol) if links.symbol(c).kind in _CALLABLE)[
+                -1:
+            ]
+        found = tuple(r for r in links.resolve(symbol.path, handler) if r.number != MODULE)
+        last = handler.rpartition(".")[2]
+        if "." not in handler or any(links.symbol(ref).name == last for ref in found):
+            return found
+        # A method of a value whose type is not inferred: prefer those of a type that is named.
+        methods = self._methods_named(last)
+        named = {*found, *(n for ref in found for n in links.resolve_all(ref))}
+        certain = tuple(m for m in methods if Ref(m.path, links.symbol(m).parent) in named)
+        return certain or (tuple(methods) if len(methods) == 1 else found)
+
+    def _methods_named(self, name: str) -> list[Ref]:
+        if self.methods is None:
+            self.methods = defaultdict(list)
+            for path, facts in self.links.files.items():
+                for number, symbol in enumerate(() if facts.test else facts.symbols):
+                    if symbol.kind is Kind.METHOD:
+                        self.methods[symbol.name].append(Ref(path, number))
+        return self.methods.get(name, [])
+
+
+class _Prefixes:
+    def __init__(self, links: Links, live: frozenset[Ref]) -> None:
+        self.links = links
+        self.own: dict[_Router, str] = {}
+        self.parents: dict[_Router, list[tuple[_Router, str]]] = defaultdict(list)
+        self.known: dict[_Router, list[str]] = {}
+        mounts = [
+            (Ref(path, mount.symbol), mount)
+            for path, facts in links.files.items()
+            if not facts.test
+            for mount in facts.mounts
+        ]
+        for where, mount in mounts:
+            if where in live:
+                self._add(where, mount)
+        served = set(self.parents)
+        for where, mount in mounts:
+            if where not in live:
+                self._add(where, mount, unless=served)
+
+    def _add(self, where: Ref, mount: Mount, unless: set[_Router] | None = None) -> None:
+        prefix = self._expand(where.path, mount.prefix)
+        for child in self._routers(where, mount.child):
+            if not mount.parent:
+                self.own.setdefault(child, prefix)
+            elif child not in (unless or ()):
+                self.parents[child] += [(p, prefix) for p in self._routers(where, mount.parent)]
+                if mount.replaces:
+                    self.own[child] = ""
+
+    def paths(self, where: Ref, router: str, path: str) -> list[str]:
+        tail = self._expand(where.path, path)
+        heads = [head for found in self._routers(where, router) for head in self._of(found)]
+        return sorted({_join(head, tail) for head in heads})
+
+    def _routers(self, where: Ref, name: str) -> list[_Router]:
+        found = self.links.resolve(where.path, name) if name else ()
+        # `require("./users")` is the module, and stands for the router that it exports.
+        found = tuple(
+            inner
+            for ref in found
+            for inner in (ref.number == MODULE and self.links.exported(ref.path, "default"))
+            or [ref]
+        )
+        if found:
+            return [(ref, "") for ref in found]
+        return [(self._outermost_function(where), name)]
+
+    def _outermost_function(self, ref: Ref) -> Ref:
+        lineage = [(r, self.links.symbol(r)) for r in self._lineage(ref)]
+        holders = [r for r, symbol in lineage if symbol.kind in _CALLABLE]
+        return holders[-1] if holders else Ref(ref.path, MODULE)
+
+    def _lineage(self, ref: Ref) -> Iterator[Ref]:
+        while ref.number != MODULE:
+            yield ref
+            ref = Ref(ref.path, self.links.symbol(ref).parent)
+
+    def _of(self, router: _Router) -> list[str]:
+        if router not in self.known:
+            self.known[router] = [""]  # Ends cycles of mounts.
+            ref, local = router
+            parents = self.parents.get(router, [])
+            if not parents and (local or ref.number != MODULE):
+                parents = [((ref if local else Ref(ref.path, MODULE), ""), "")]
+            heads = {_join(head, prefix) for parent, prefix in parents for head in self._of(parent)}
+            whole = [_join(head, self.own.get(router, "")) for head in sorted(heads) or [""]]
+            self.known[router] = whole[: limits.ROUTE_MOUNTS]
+        return self.known[router]
+
+    def _expand(self, path: str, text: str) -> str:
+        """Put in the constants' values. A prefix that stays unknown is left out."""
+        return _CONSTANT.sub(lambda match: self.links.constant(path, match[1]) or "", text)
+
+
+def _join(head: str, tail: str) -> str:
+    return "/" + "/".join(part for part in f"{head}/{tail}".split("/") if part)

@@ -1,0 +1,76 @@
+"""Reduces prose and identifiers to the same stems, so that one can be searched in the other."""
+
+import re
+from functools import lru_cache
+
+from Stemmer import Stemmer
+
+_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(
+    rf"[{_IDEOGRAPHS}]+|[A-Z]{{2,}}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z{_IDEOGRAPHS}]+|\d+"
+)
+IDEOGRAPH = re.compile(f"[{_IDEOGRAPHS}]")
+
+# Stems that programmers use for one another, under the first of each line.
+_SAME = """
+auth authent authentic
+config configur cfg conf
+db databas
+repo repositori
+doc document
+util utiliti
+init initi initialis
+param paramet
+msg messag
+env environ
+app applic
+info inform
+err error
+admin administr
+stat statist
+nav navig navbar
+btn button
+img imag
+calc calcul
+sync synchron
+max maximum
+min minimum
+dir directori
+analyz analysi analys analyt
+notif notifi
+verifi verif
+regist registr
+delet deletion
+creat creation
+log logger
+pagin paginat
+author authoris
+optim optimis
+index indic
+categori categor
+retri retry
+"""
+_CANONICAL = {stem: line.split()[0] for line in _SAME.split("\n") for stem in line.split()}
+_stem = Stemmer("english", 0).stemWord
+
+
+def split(text: str) -> list[str]:
+    """The words of prose or of an identifier in any case style, in lower case."""
+    return [word.lower() for word in _WORD.findall(text)]
+
+
+@lru_cache(maxsize=200_000)
+def stems(text: str) -> tuple[str, ...]:
+    """Stems in order. Scripts without spaces give overlapping pairs of characters."""
+    found: list[str] = []
+    for word in split(text):
+        if IDEOGRAPH.match(word):
+            found += [word[i : i + 2] for i in range(len(word) - 1)]
+        elif len(word) > 1:
+            stem = _stem(word)
+            found.append(_CANONICAL.get(stem, stem))
+    return tuple(found)
+
+
+def stem_set(text: str) -> set[str]:
+    return {stem for token in set(text.split()) for stem in stems(token)}

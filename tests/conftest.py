@@ -1,0 +1,75 @@
+import subprocess
+import textwrap
+
+import pytest
+from hypothesis import settings
+
+from fidelity.code.index import CodeIndex
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def scratch_home(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("FIDELITY_HOME", str(home))
+    return home
+
+
+class Project:
+    """A scratch project on disk."""
+
+    def __init__(self, root):
+        self.root = root
+
+    def write(self, files):
+        for name, content in files.items():
+            path = self.root / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, str):
+                content = textwrap.dedent(content).removeprefix("\n").encode()
+            path.write_bytes(content)
+        return self
+
+    def git(self, *arguments):
+        identity = ["-c", "user.name=dev", "-c", "user.email=dev@example.com"]
+        command = ["git", *identity, "-c", "commit.gpgsign=false", *arguments]
+        return subprocess.run(
+            command, cwd=self.root, check=True, capture_output=True, text=True
+        ).stdout
+
+    def commit(self, subject="work"):
+        if not (self.root / ".git").exists():
+            self.git("init", "-q", "-b", "main")
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", subject)
+        return self
+
+    def index(self):
+        return CodeIndex(self.root)
+
+    def dead(self):
+        """The named product symbols that cannot run."""
+        index = self.index()
+        return {
+            symbol.name
+            for path, facts in index.files.items()
+            for ref, symbol in index.symbols(path)
+            if symbol.name and not facts.test and not symbol.test_only and ref not in index.live
+        }
+
+    def surfaces(self, live=True):
+        return {str(surface) for surface in self.index().surfaces if surface.live is live}
+
+    def symbol(self, name):
+        files = self.index().files.values()
+        (found,) = [symbol for facts in files for symbol in facts.symbols if symbol.name == name]
+        return found
+
+
+@pytest.fixture
+def project(tmp_path):
+    root = tmp_path / "project"
+    root.mkdir()
+    return Project(root)
