@@ -1,1 +1,31 @@
-"""The `fidelity` command."""
+"""The command line. A command imports its workflow only when it runs, so help is instant."""
+
+import sys
+
+import click
+
+from fidelity import __version__
+from fidelity.cli.check import check
+from fidelity.cli.exits import Status, report_crashes
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="fidelity", message="%(prog)s %(version)s")
+def commands() -> None:
+    """Check what a coding agent says is done against the code."""
+
+
+commands.add_command(check)
+
+
+def main() -> None:
+    report_crashes(as_json=False)
+    # Left to itself, click would answer Ctrl-C with status 1, which here means a false claim.
+    try:
+        status = commands.main(prog_name="fidelity", standalone_mode=False)
+    except click.ClickException as error:
+        error.show()
+        status = Status.COULD_NOT_CHECK
+    except (click.Abort, KeyboardInterrupt):
+        status = Status.INTERRUPTED
+    sys.exit(status)

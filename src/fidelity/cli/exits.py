@@ -1,0 +1,43 @@
+"""How a command ends: its exit status, and what is said when it could not do its job."""
+
+import sys
+from enum import IntEnum
+from types import TracebackType
+from typing import TYPE_CHECKING
+
+from fidelity.cli.streams import write_stderr, write_stdout
+
+if TYPE_CHECKING:
+    from fidelity.model.errors import FidelityError
+
+
+class Status(IntEnum):
+    NOTHING_FOUND = 0
+    FINDING = 1
+    COULD_NOT_CHECK = 2
+    INTERRUPTED = 130
+
+
+def report_error(error: "FidelityError", *, as_json: bool) -> None:
+    from fidelity.report.errors import error_as_json, error_as_text
+
+    write_stderr(error_as_text(error))
+    if as_json:
+        write_stdout(error_as_json(error), encoding="utf-8")
+
+
+def report_crashes(*, as_json: bool) -> None:
+    """Make an uncaught exception exit 2, since Python's own status, 1, means a finding."""
+
+    def hook(kind: type[BaseException], crash: BaseException, trace: TracebackType | None) -> None:
+        try:
+            sys.__excepthook__(kind, crash, trace)
+            from fidelity.model.errors import FidelityError
+
+            problem = f"Fidelity stopped on an unexpected {kind.__name__}: {crash}"
+            remedy = "This is a bug in Fidelity. Please report it with the traceback above."
+            report_error(FidelityError(problem, remedy), as_json=as_json)
+        finally:
+            sys.exit(Status.COULD_NOT_CHECK)
+
+    sys.excepthook = hook

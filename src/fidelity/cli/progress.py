@@ -1,0 +1,40 @@
+"""One line on standard error that says a long run is still going.
+
+It is drawn from the work's own callback. A drawing thread would make it unsafe to fork the
+processes that parse.
+"""
+
+import sys
+import time
+from typing import Self
+
+from fidelity.cli.streams import takes_escape_codes, write_stderr
+
+_QUIET_SECONDS = 0.5
+_REDRAW_SECONDS = 0.1
+_CLEAR_LINE = "\r\x1b[K"
+
+
+class ProgressLine:
+    """A context manager, and the `Progress` to hand to the work inside it."""
+
+    def __init__(self) -> None:
+        self._wanted = takes_escape_codes(sys.stderr)
+        self._next_draw = time.monotonic() + _QUIET_SECONDS
+        self._drawn = False
+
+    def __call__(self, done: int, total: int) -> None:
+        now = time.monotonic()
+        last = done == total
+        if self._wanted and (now >= self._next_draw or (last and self._drawn)):
+            stage = "Matching tasks to code" if last else f"Reading files: {done:,} of {total:,}"
+            self._drawn = True
+            self._next_draw = now + _REDRAW_SECONDS
+            write_stderr(_CLEAR_LINE + stage)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._drawn:
+            write_stderr(_CLEAR_LINE)
