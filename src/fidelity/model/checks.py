@@ -1,12 +1,123 @@
-"""Runtime checks that a brief can attach to a deliverable."""
+"""Runtime checks that a brief can attach to a deliverable, told apart by their `type`."""
 
-from msgspec import Struct
+import re
+from typing import Annotated, Any, Literal, TypeAlias
+
+from msgspec import Meta, Struct
+
+Text = Annotated[str, Meta(min_length=1)]
+Count = Annotated[int, Meta(ge=0)]
+Percent = Annotated[float, Meta(ge=0, le=100)]
+Method = Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 
 
-class Check(Struct, frozen=True, kw_only=True):
+class _Check(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="type"):
     optional: bool = False
 
 
-class Limitation(Struct, frozen=True, kw_only=True):
-    note: str
+class _WebCheck(_Check, frozen=True, kw_only=True):
+    url: str
+
+    def __post_init__(self) -> None:
+        if not re.match(r"https?://[^\s/]", self.url):
+            raise ValueError("`url` must start with http:// or https:// and a host")
+
+
+class _SearchCheck(_Check, frozen=True, kw_only=True):
+    pattern: Text
+
+    def __post_init__(self) -> None:
+        try:
+            re.compile(self.pattern)
+        except (re.error, OverflowError, RecursionError) as error:
+            raise ValueError(f"`pattern` is not a regular expression: {error}") from error
+
+
+class ExpectedResponse(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    status: Annotated[int, Meta(ge=100, le=599)] | None = None
+    headers: dict[str, str] = {}
+    body: Any = None
+    """JSON that the response must contain."""
+
+
+class ApiResponse(_WebCheck, frozen=True, kw_only=True, tag="api_response"):
+    method: Method = "GET"
+    headers: dict[str, str] = {}
+    body: Any = None
+    expect: ExpectedResponse = ExpectedResponse()
+
+
+class HealthCheck(_WebCheck, frozen=True, kw_only=True, tag="health_check"):
+    expect: ExpectedResponse = ExpectedResponse()
+
+
+class Screenshot(_WebCheck, frozen=True, kw_only=True, tag="screenshot"):
+    baseline: Text | None = None
+    max_difference: Percent = 1.0
+
+
+class Console(_WebCheck, frozen=True, kw_only=True, tag="console"):
+    max_errors: Count = 0
+    max_warnings: Count | None = None
+
+
+class SuiteResult(_Check, frozen=True, kw_only=True, tag="test_result"):
+    tests: tuple[Text, ...] = ()
+    command: tuple[str, ...] = ()
+    report: Text | None = None
+
+
+class ExpectedRows(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    rows: Count | None = None
+    value: Any = None
+    """The first column of the first row."""
+
+
+class DbQuery(_Check, frozen=True, kw_only=True, tag="db_query"):
+    database: Text
+    query: Text
+    expect: ExpectedRows = ExpectedRows()
+
+
+class LogLine(_SearchCheck, frozen=True, kw_only=True, tag="log_line"):
+    file: Text | None = None
+    command: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if bool(self.file) == bool(self.command):
+            raise ValueError("a log_line check needs exactly one of `file` and `command`")
+
+
+class CodeGrep(_SearchCheck, frozen=True, kw_only=True, tag="code_grep"):
+    paths: tuple[Text, ...] = ()
+
+
+class GitDiff(_Check, frozen=True, kw_only=True, tag="git_diff"):
+    since: Text | None = None
+    paths: tuple[Text, ...] = ()
+
+
+class PodStatus(_Check, frozen=True, kw_only=True, tag="pod_status"):
+    selector: Text
+    namespace: Text | None = None
+    min_ready: Annotated[int, Meta(ge=1)] = 1
+
+
+Check: TypeAlias = (
+    ApiResponse
+    | HealthCheck
+    | Screenshot
+    | Console
+    | SuiteResult
+    | DbQuery
+    | LogLine
+    | CodeGrep
+    | GitDiff
+    | PodStatus
+)
+
+
+class Limitation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    note: Text
     proof: Check | None = None

@@ -1,0 +1,32 @@
+"""Respells what editors and input methods do to a list, so that Markdown sees the list.
+
+Every line keeps its number.
+"""
+
+import re
+import unicodedata
+
+from fidelity.brief.task_line import BOX
+
+_FULL_WIDTH_OFFSET = 0xFEE0
+_FULL_WIDTH = re.compile(r"[０-９Ａ-Ｚａ-ｚ［］＃＊＿／｀＞｜－．]")
+_WIDE_SPACE = "\u3000"
+_OTHER_SPACE = re.compile(r"[\u00a0\u2000-\u200a\u202f]")
+_INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff\ufe0e\ufe0f]")
+_FRONT_MATTER = re.compile(
+    r"\A\s*?---[ \t]*\n(?:#.*\n)*[\w-]+:(?:.*\n)+?(?:---|\.\.\.)[ \t]*$", re.M
+)
+_MARGIN = r"^([ \t>]*+)"
+_OTHER_BULLET = re.compile(rf"{_MARGIN}(?:[•◦▪‣・●○][ \t]*|[–—−][ \t]+(?=\[)|[-*+](?={BOX}))", re.M)
+_OTHER_NUMBER = re.compile(rf"{_MARGIN}(\d{{1,3}})(?:[、）]|\.(?=[\[\u3040-\u9fff]))[ \t]*", re.M)
+_WIDE_GAP = re.compile(rf"{_MARGIN}([-*+])[ \t]+(?={BOX})", re.M)
+_BOX_WITHOUT_BULLET = re.compile(rf"{_MARGIN}(?=(?:\d+(?:\.\d+)+\.? +)?{BOX}\*?[ \t]+\S)", re.M)
+
+
+def respell(text: str) -> str:
+    text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+    text = _OTHER_SPACE.sub(" ", _INVISIBLE.sub("", text)).replace(_WIDE_SPACE, "  ")
+    text = _FULL_WIDTH.sub(lambda wide: chr(ord(wide[0]) - _FULL_WIDTH_OFFSET), text)
+    text = _FRONT_MATTER.sub(lambda matter: "\n" * matter[0].count("\n"), text)
+    text = _OTHER_NUMBER.sub(r"\1\2. ", _OTHER_BULLET.sub(r"\1- ", text))
+    return _BOX_WITHOUT_BULLET.sub(r"\1- ", _WIDE_GAP.sub(r"\1\2 ", text))

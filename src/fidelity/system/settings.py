@@ -1,0 +1,172 @@
+"""Reads a project's fidelity.toml."""
+
+import difflib
+import os
+import re
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+import msgspec
+from msgspec import Struct
+
+from fidelity.model import limits
+from fidelity.model.errors import SettingsError
+from fidelity.model.grading import CeilingMode, Policy
+
+FILE = "fidelity.toml"
+_EXPECTED = {
+    "ceiling": "a number from 0 to 100",
+    "ceiling_mode": " or ".join(f'"{mode}"' for mode in CeilingMode),
+}
+
+
+class Drift(Struct, frozen=True):
+    ignore: tuple[str, ...] = ()
+    """Patterns of the routes, commands, pages and scripts that are never drift."""
+
+
+class Quality(Struct, frozen=True):
+    sarif: tuple[Path, ...] = ()
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """Every Path is absolute and lies inside the project."""
+
+    spec: tuple[Path, ...] = ()
+    scoring: Policy = Policy()
+    plugins: dict[str, tuple[str, ...]] = {}
+    """Path prefixes or globs by plugin name, in the file's order."""
+    drift: Drift = Drift()
+    quality: Quality = Quality()
+
+
+_TABLES: dict[str, tuple[str, ...]] = {
+    "scoring": Policy.__struct_fields__,
+    "drift": Drift.__struct_fields__,
+    "quality": Quality.__struct_fields__,
+}
+
+
+def load_settings(root: Path) -> Settings:
+    """The defaults when there is no file. Raises SettingsError."""
+    if not os.path.lexists(root / FILE):
+        return Settings()
+    file = _File(Path(os.path.realpath(root)))
+    top = file.table((), Settings.__struct_fields__)
+    tables = {name: file.table((name,), known) for name, known in _TABLES.items()}
+    return Settings(
+        spec=file.paths(("spec",), top.get("spec", [])),
+        scoring=file.policy(tables["scoring"]),
+        plugins={
+            name: tuple(_as_listed(place) for place in file.strings(("plugins", name), places))
+            for name, places in file.table(("plugins",), None).items()
+        },
+        drift=Drift(file.strings(("drift", "ignore"), tables["drift"].get("ignore", []))),
+        quality=Quality(file.paths(("quality", "sarif"), tables["quality"].get("sarif", []))),
+    )
+
+
+class _File:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._text = _read(root / FILE)
+        try:
+            self._values = tomllib.loads(self._text)
+        except (ValueError, RecursionError) as error:
+            line = re.search(r"\(at line (\d+)", str(error))
+            raise SettingsError(
+                f"this is not valid TOML: {str(error).partition(' (at line')[0]}",
+                'Put text in straight quotes and use forward slashes: spec = "docs/tasks.md".',
+                path=FILE,
+                line=int(line[1]) if line else None,
+            ) from error
+
+    def table(self, place: tuple[str, ...], known: Sequence[str] | None) -> dict[str, Any]:
+        table = self._values.get(place[0], {}) if place else self._values
+        if not isinstance(table, dict):
+            self._refuse(place, "must be a table", f"Start it with a line `[{place[0]}]`.")
+        for key in table:
+            if known is not None and key not in known:
+                self._refuse((*place, key), "is not a setting", _suggest(key, known))
+        return table
+
+    def policy(self, table: dict[str, Any]) -> Policy:
+        for key, value in table.items():
+            try:
+                msgspec.convert({key: value}, Policy)
+            except msgspec.ValidationError as error:
+                modes = [mode.value for mode in CeilingMode]
+                close = difflib.get_close_matches(str(value).lower(), modes, n=1)
+                remedy = f'Did you mean "{close[0]}"?' if close else "Correct the value."
+                problem = f"must be {_EXPECTED.get(key, error)}, not {value!r}"
+                self._refuse(("scoring", key), problem, remedy)
+        return msgspec.convert(table, Policy)
+
+    def strings(self, place: tuple[str, ...], value: object) -> tuple[str, ...]:
+        values = value if isinstance(value, list) else [value]
+        if not all(isinstance(item, str) and item.strip() and "\0" not in item for item in values):
+            problem = f"must be text or a list of texts, none empty, not {value!r}"
+            self._refuse(place, problem, f'Write {place[-1]} = ["…", "…"].')
+        return tuple(values)
+
+    def paths(self, place: tuple[str, ...], value: object) -> tuple[Path, ...]:
+        paths = []
+        for name in self.strings(place, value):
+            path = Path(os.path.realpath(self._root / _as_listed(name)))
+            if not path.is_relative_to(self._root):
+                problem = f"names {name}, which is outside the project"
+                self._refuse(place, problem, "Give a path inside it, relative to its root.")
+            paths.append(path)
+        return tuple(paths)
+
+    def _refuse(self, place: tuple[str, ...], problem: str, remedy: str) -> NoReturn:
+        raise SettingsError(
+            f"`{'.'.join(place)}` {problem}", remedy, path=FILE, line=_line_of(place, self._text)
+        )
+
+
+def _read(file: Path) -> str:
+    try:
+        if not file.is_file():
+            raise SettingsError("this is not a file", "Replace it with one.", path=FILE)
+        with file.open("rb") as stream:
+            content = stream.read(limits.SETTINGS_BYTES + 1)
+        if len(content) > limits.SETTINGS_BYTES:
+            problem = f"the file is over {limits.SETTINGS_BYTES:,} bytes"
+            raise SettingsError(problem, "Use patterns in place of long lists.", path=FILE)
+        return content.decode("utf-8-sig")
+    except OSError as error:
+        problem = f"cannot be read: {error.strerror}"
+        raise SettingsError(problem, "Check its permissions.", path=FILE) from error
+    except UnicodeDecodeError as error:
+        raise SettingsError("this is not UTF-8 text", "Save it as UTF-8.", path=FILE) from error
+
+
+def _as_listed(path: str) -> str:
+    """Spelled as in the project's list of files, on whichever system it was typed."""
+    return path.replace("\\", "/").removeprefix("./")
+
+
+def _line_of(place: tuple[str, ...], text: str) -> int | None:
+    """Where a key is set, or the inline table that holds it: tomllib keeps no positions."""
+    table: tuple[str, ...] = ()
+    holder = None
+    for number, line in enumerate(text.split("\n"), 1):
+        if found := re.match(r"\s*+(?:\[+([^\[\]=,]+)\]+\s*(?:#|$)|([^=#\[]+)=)", line):
+            names = tuple(name.strip(" \t\"'") for name in (found[1] or found[2]).split("."))
+            table, here = (names, names) if found[1] else (table, table + names)
+            if here[: len(place)] == place:
+                return number
+            holder = number if here == place[: len(here)] else holder
+    return holder
+
+
+def _suggest(key: str, known: Sequence[str]) -> str:
+    homes = dict.fromkeys(Settings.__struct_fields__, "at the top, above any [table]")
+    homes |= {name: f"under [{table}]" for table, names in _TABLES.items() for name in names}
+    if key in homes:
+        return f"Did you mean to put `{key}` {homes[key]}?"
+    close = difflib.get_close_matches(key.lower(), known, n=1)
+    return f"Did you mean `{close[0]}`?" if close else f"Use one of: {', '.join(known)}."
