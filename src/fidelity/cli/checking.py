@@ -1,15 +1,18 @@
 """What `fidelity check` does once its arguments are parsed."""
 
 import os
+import time
 from pathlib import Path
 
 from fidelity.check import run
 from fidelity.check.request import Request
-from fidelity.cli.destination import Destination
-from fidelity.cli.exits import Status
+from fidelity.cli.destination import Destination, plans_of
+from fidelity.cli.exits import Status, report_error
 from fidelity.cli.progress import ProgressLine
+from fidelity.cli.streams import write_stderr
 from fidelity.model.errors import BriefError, FidelityError, ProjectError
-from fidelity.model.scorecard import refutes_a_claim
+from fidelity.model.scorecard import Reading, refutes_a_claim
+from fidelity.report import Format
 
 
 def request_of(
@@ -40,12 +43,36 @@ def _locate(spec: Path, project: Path) -> Path:
 
 
 def check_once(request: Request, destination: Destination) -> Status:
-    with ProgressLine() as progress:
-        reading = run.check(request, progress)
+    reading = _read(request)
     destination.deliver(reading, request)
-    return Status.FINDING if refutes_a_claim(reading) else Status.NOTHING_FOUND
+    return _status_of(reading)
 
 
 def keep_checking(request: Request, destination: Destination) -> Status:
     """Check now and after each change, until interrupted or nobody reads the reports."""
-    raise FidelityError("--watch is not ready")
+    from fidelity.check.watch import Watch
+
+    watch = Watch(request, destination.writes_to)
+    while True:
+        try:
+            reading = _read(request)
+        except FidelityError as error:
+            destination.clear_screen()
+            report_error(error, as_json=destination.format is Format.JSON)
+            watch.follow([request.project / error.path] if error.path else [])
+        else:
+            destination.clear_screen()
+            if not destination.deliver(reading, request):
+                return _status_of(reading)
+            watch.follow(request.project / plan for plan in plans_of(reading))
+        write_stderr(f"Checked at {time.strftime('%H:%M:%S')}. Watching; Ctrl-C stops.\n")
+        watch.wait()
+
+
+def _read(request: Request) -> Reading:
+    with ProgressLine() as progress:
+        return run.check(request, progress)
+
+
+def _status_of(reading: Reading) -> Status:
+    return Status.FINDING if refutes_a_claim(reading) else Status.NOTHING_FOUND

@@ -8,12 +8,20 @@ from pathlib import Path
 from msgspec import Struct
 
 from fidelity.check.request import Request
-from fidelity.cli.streams import is_terminal, takes_escape_codes, write_stdout
+from fidelity.cli.streams import (
+    is_terminal,
+    redirected_to,
+    takes_escape_codes,
+    write_stderr,
+    write_stdout,
+)
 from fidelity.model.errors import FidelityError, GitError
-from fidelity.model.scorecard import Reading
+from fidelity.model.scorecard import Reading, Scorecard
 from fidelity.report import Format
+from fidelity.report.inert import inert
 from fidelity.report.render import render
 from fidelity.report.view import View
+from fidelity.report.wording import headline
 from fidelity.system.git import git
 
 _WIDTH_OF_A_FILE = 100
@@ -39,34 +47,48 @@ class Destination(Struct, frozen=True):
         if not os.path.lexists(self.file.parent):
             raise self._unwritable("its folder does not exist")
 
-    def deliver(self, reading: Reading, request: Request) -> None:
-        report = render(reading, self.format, self._view(request))
-        if self.file is None:
-            # Only the terminal report follows the locale; the others are UTF-8 by definition.
-            encoding = None if self.format is Format.TEXT else "utf-8"
-            if failure := write_stdout(report, encoding=encoding):
-                raise FidelityError(f"cannot write the report: {failure.strerror}")
-            return
+    def deliver(self, reading: Reading, request: Request) -> bool:
+        """False if the reader has left, as `head` does, which is no fault."""
+        report = render(reading, self.format, self._view(reading, request.project))
+        if self.file is not None:
+            try:
+                self.file.write_text(report, encoding="utf-8", errors="replace")
+            except OSError as error:
+                raise self._unwritable(error.strerror) from error
+            if is_terminal(sys.stderr):
+                said = f"{reading.basis.grade}  {headline(reading)} The report is in {self.file}"
+                write_stderr(inert(said) + "\n")
+            return True
+        # Only the terminal report follows the locale; the others are UTF-8 by definition.
+        failure = write_stdout(report, encoding=None if self.format is Format.TEXT else "utf-8")
+        if failure and not isinstance(failure, BrokenPipeError):
+            raise FidelityError(f"cannot write the report: {failure.strerror}")
+        return failure is None
+
+    def writes_to(self, file: Path) -> bool:
         try:
-            self.file.write_text(report, encoding="utf-8", errors="replace")
-        except OSError as error:
-            raise self._unwritable(error.strerror) from error
+            status = file.stat()
+            return redirected_to(status) or (
+                self.file is not None and os.path.samestat(status, self.file.stat())
+            )
+        except OSError:
+            return False
 
     def clear_screen(self) -> None:
         if self.format is Format.TEXT and self.file is None and takes_escape_codes(sys.stdout):
             write_stdout(_CLEAR_SCREEN)
 
-    def _view(self, request: Request) -> View:
+    def _view(self, reading: Reading, project: Path) -> View:
         on_screen = self.file is None and is_terminal(sys.stdout)
         columns = shutil.get_terminal_size().columns if on_screen else _WIDTH_OF_A_FILE
+        for_sarif = self.format is Format.SARIF
         return View(
             everything=self.everything,
             width=min(columns, _WIDEST),
             colour=on_screen and takes_escape_codes(sys.stdout) and not os.environ.get("NO_COLOR"),
             one_line=self.repeating,
-            folder_in_repository=(
-                _folder_in_repository(request.project) if self.format is Format.SARIF else ""
-            ),
+            folder_in_repository=_folder_in_repository(project) if for_sarif else "",
+            plans_in_project=_plans_in_project(reading, project) if for_sarif else frozenset(),
         )
 
     def _unwritable(self, reason: str | None) -> FidelityError:
@@ -79,3 +101,14 @@ def _folder_in_repository(project: Path) -> str:
         return os.fsdecode(git(project, "rev-parse", "--show-prefix")).removesuffix("\n")
     except GitError:
         return ""
+
+
+def plans_of(reading: Reading) -> set[str]:
+    """Where the tasks were read from. Not all are files: there is also --brief."""
+    deliverables = reading.deliverables if isinstance(reading, Scorecard) else ()
+    return {deliverable.task.source.path for deliverable in deliverables}
+
+
+def _plans_in_project(reading: Reading, project: Path) -> frozenset[str]:
+    inside = (plan for plan in plans_of(reading) if not Path(plan).is_absolute())
+    return frozenset(plan for plan in inside if os.path.lexists(project / plan))

@@ -13,10 +13,15 @@ def takes_escape_codes(stream: TextIO | None) -> bool:
     return is_terminal(stream) and os.environ.get("TERM") != "dumb"
 
 
+def redirected_to(status: os.stat_result) -> bool:
+    """Whether standard output or error is going into the file with this status."""
+    streams = filter(None, (sys.stdout, sys.stderr))
+    return any(os.path.samestat(status, os.fstat(stream.fileno())) for stream in streams)
+
+
 def write_stdout(text: str, *, encoding: str | None = None) -> OSError | None:
-    """Returns what went wrong, if anything. A reader that has left, like `head`, is no fault."""
-    failure = _write(sys.stdout, text, encoding)
-    return None if isinstance(failure, BrokenPipeError) else failure
+    """Returns what went wrong, if anything."""
+    return _write(sys.stdout, text, encoding)
 
 
 def write_stderr(text: str) -> None:

@@ -12,3 +12,5 @@ class View(Struct, frozen=True, kw_only=True):
     """JSON and SARIF: no line breaks, so that reports can follow one another."""
     folder_in_repository: str = ""
     """SARIF: the project's folder from the repository's root, ending in a slash."""
+    plans_in_project: frozenset[str] = frozenset()
+    """SARIF: those sources of tasks that are files in the project, and so can carry an alert."""

@@ -1,0 +1,1 @@
+"""A lending library for a reading club."""

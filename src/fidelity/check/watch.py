@@ -1,0 +1,87 @@
+"""Waits until something that a check reads has changed.
+
+File events only say when to look. What counts as a change is a difference in the files that the
+check itself would list, so the two cannot disagree about what is ignored.
+"""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import watchfiles
+
+from fidelity.check.request import Request
+from fidelity.code.files import Listing
+from fidelity.model.errors import ProjectError
+from fidelity.system.home import home
+
+_Stamps = dict[Path, tuple[int, int, int]]
+_TURN_MILLISECONDS = 250
+
+
+class Watch:
+    """Notes the files when it is made, so that a change during the first check is not lost."""
+
+    def __init__(self, request: Request, is_own_output: Callable[[Path], bool]) -> None:
+        self._root = request.project.resolve()
+        self._cache = home().resolve() / "cache"
+        self._is_own_output = is_own_output
+        self._named = {self._root / "fidelity.toml", *(spec.absolute() for spec in request.specs)}
+        self._seen = self._look()
+
+    def follow(self, files: Iterable[Path]) -> None:
+        """Also watch these, though they be ignored or outside the project."""
+        added = {file.absolute() for file in files} - self._named
+        self._named |= added
+        self._seen = _stamps(added) | self._seen
+
+    def wait(self) -> None:
+        """Return once the files differ from when last seen. Raises ProjectError."""
+        git_folder = f"{self._root / '.git'}/"
+        # The watcher lives only between checks: its threads would make forking parsers unsafe.
+        events = watchfiles.watch(
+            self._root,
+            watch_filter=lambda _, path: not path.startswith(git_folder),
+            rust_timeout=_TURN_MILLISECONDS,
+            yield_on_timeout=True,
+            ignore_permission_denied=True,
+        )
+        try:
+            for turn, batch in enumerate(events):
+                # The first turn catches what changed before the watcher had started.
+                stirred = batch or turn == 0 or self._a_named_file_changed()
+                if stirred and (now := self._look()) != self._seen:
+                    self._seen = now
+                    return
+        except (OSError, RuntimeError) as error:
+            raise ProjectError(
+                f"cannot watch for changes: {error}",
+                "If the system is out of file watches, set WATCHFILES_FORCE_POLLING=1.",
+                path=str(self._root),
+            ) from error
+        finally:
+            events.close()
+
+    def _a_named_file_changed(self) -> bool:
+        """These few are polled: one may lie outside the project, in a folder as large as a home."""
+        now = _stamps(self._named)
+        return any(now.get(file) != self._seen.get(file) for file in self._named)
+
+    def _look(self) -> _Stamps:
+        listed = (self._root / path for path in Listing(self._root).roles)
+        read = (
+            file
+            for file in listed
+            if not file.is_relative_to(self._cache) and not self._is_own_output(file)
+        )
+        return _stamps([*read, *self._named])
+
+
+def _stamps(files: Iterable[Path]) -> _Stamps:
+    stamps = {}
+    for file in files:
+        try:
+            status = file.stat()
+        except OSError:
+            continue
+        stamps[file] = (status.st_ino, status.st_mtime_ns, status.st_size)
+    return stamps

@@ -1,0 +1,157 @@
+"""SARIF 2.1.0, with the properties that GitHub code scanning reads."""
+
+import hashlib
+import posixpath
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
+from urllib.parse import quote
+
+from msgspec import Struct, to_builtins
+
+from fidelity import __version__
+from fidelity.model.basis import BasisGrade
+from fidelity.model.deliverable import Deliverable
+from fidelity.model.finding import Citation, Finding
+from fidelity.model.location import Location
+from fidelity.model.scorecard import Reading, Scorecard
+from fidelity.report.as_json import Json, encode
+from fidelity.report.inert import inert
+from fidelity.report.standing import Standing, standing_of
+from fidelity.report.view import View
+from fidelity.report.wording import USUAL_REMEDY, basis_sentence
+
+
+class _Rule(Struct, frozen=True):
+    id: str
+    level: str
+    title: str
+    meaning: str
+    remedy: str
+
+
+_RULE_OF_FINDING = {
+    finding: _Rule(finding.value, level, title, meaning, USUAL_REMEDY[finding])
+    for finding, level, title, meaning in (
+        (Finding.MISSING, "error", "Claimed task is missing", "No code does what the task asks."),
+        (Finding.STUB, "error", "Claimed task is a stub", "Its code is only a placeholder."),
+        (Finding.UNREACHABLE, "error", "Claimed task is unreachable", "Nothing runs its code."),
+        (Finding.PARTIAL, "warning", "Claimed task is partly delivered", "A named part is absent."),
+    )
+}
+_NO_CHANGE = _Rule(
+    "ticked-without-change",
+    "warning",
+    "Task was ticked with no related change",
+    "Its box was ticked since the given revision, and none of its code changed.",
+    "Confirm that earlier work already covered it.",
+)
+_DRIFT = _Rule(
+    "scope-drift",
+    "note",
+    "No task asks for this",
+    "A reachable route, command, page or script that no task in the brief asks for.",
+    "Add a task for it, or remove it.",
+)
+
+
+class _Alert(Struct, frozen=True):
+    rule: _Rule
+    message: str
+    location: Location
+    identity: str
+    """What keeps it the same alert when lines move."""
+    related: tuple[Citation, ...] = ()
+
+
+def render(reading: Reading, view: View) -> str:
+    card = reading if isinstance(reading, Scorecard) else None
+    basis = reading.basis
+    notices = [
+        ("note" if card else "error", f"{basis.grade}: {basis_sentence(basis)}"),
+        *(("warning", warning) for warning in reading.warnings),
+    ]
+    invocation = {
+        # With no verdict, an empty list of results must not pass for a clean one.
+        "executionSuccessful": card is not None,
+        "toolExecutionNotifications": [
+            {"level": level, "message": {"text": _literal(text)}} for level, text in notices
+        ],
+    }
+    rules = [_descriptor(rule) for rule in (*_RULE_OF_FINDING.values(), _NO_CHANGE, _DRIFT)]
+    run = {
+        "tool": {"driver": {"name": "Fidelity", "version": __version__, "rules": rules}},
+        "invocations": [invocation],
+        "results": [_result(alert, card, view) for alert in _alerts(card, view)] if card else [],
+        "properties": {"basis": to_builtins(basis), "scores": card and to_builtins(card.scores)},
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return encode({"$schema": schema, "version": "2.1.0", "runs": [run]}, view)
+
+
+def _alerts(card: Scorecard, view: View) -> Iterator[_Alert]:
+    for wanted in (Standing.FALSE, Standing.PARTLY, Standing.TICKED_WITHOUT_CHANGE):
+        for deliverable in card.deliverables:
+            if standing_of(deliverable) is wanted:
+                yield _task_alert(deliverable, view)
+    for drift in card.scope_drift:
+        message = f"No task asks for the {drift.kind} {drift.name}."
+        yield _Alert(_DRIFT, message, drift.location, f"{drift.location.path}\0{drift.name}")
+
+
+def _task_alert(deliverable: Deliverable, view: View) -> _Alert:
+    task, judgement = deliverable.task, deliverable.judgement
+    rule = _RULE_OF_FINDING.get(judgement.finding, _NO_CHANGE)
+    reason = rule.meaning if rule is _NO_CHANGE else judgement.reason
+    message = f"{rule.title}: {task.key} {task.description.rstrip('.')}. {reason}"
+    # The tick is what is false, and what a pull request's diff holds.
+    on_the_plan = task.source.path in view.plans_in_project or not judgement.citations
+    location = task.source if on_the_plan else judgement.citations[0].location
+    return _Alert(rule, message, location, f"{task.source.path}\0{task.key}", judgement.citations)
+
+
+def _result(alert: _Alert, card: Scorecard, view: View) -> Json:
+    guessed = card.basis.grade is BasisGrade.PROVISIONAL
+    label = f"PROVISIONAL, going by {card.basis.source}: " if guessed else ""
+    related = list(enumerate(alert.related, 1))
+    # GitHub shows a related location only where the message links to it.
+    links = ", ".join(f"[{_literal(str(cited.location))}]({n})" for n, cited in related)
+    identity = alert.identity.encode(errors="backslashreplace")
+    return {
+        "ruleId": alert.rule.id,
+        "level": "note" if guessed else alert.rule.level,
+        "message": {"text": _literal(label + alert.message) + (f" See {links}." if links else "")},
+        "locations": [_location(alert.location, view)],
+        "relatedLocations": [
+            {"id": n, **_location(cited.location, view)}
+            | ({"message": {"text": _literal(cited.note)}} if cited.note else {})
+            for n, cited in related
+        ],
+        "partialFingerprints": {"fidelityIdentity/v1": hashlib.sha256(identity).hexdigest()},
+    }
+
+
+def _descriptor(rule: _Rule) -> Json:
+    return {
+        "id": rule.id,
+        "shortDescription": {"text": rule.title},
+        "fullDescription": {"text": f"{rule.title}. {rule.meaning}"},
+        "help": {"text": rule.remedy},
+        "defaultConfiguration": {"level": rule.level},
+    }
+
+
+def _location(location: Location, view: View) -> Json:
+    if PurePath(location.path).is_absolute():
+        uri = PurePath(location.path).as_uri()
+    else:
+        from_root = posixpath.normpath(view.folder_in_repository + location.path)
+        uri = quote(from_root, errors="surrogateescape")
+    line = max(location.line, 1)
+    region = {"startLine": line, "startColumn": 1, "endLine": line}
+    return {"physicalLocation": {"artifactLocation": {"uri": uri}, "region": region}}
+
+
+def _literal(text: str) -> str:
+    """In a message, braces are placeholders (section 3.11.5) and brackets are links (3.11.6)."""
+    return re.sub(r"[\\\[\]]", r"\\\g<0>", inert(text)).replace("{", "{{").replace("}", "}}")

@@ -1,0 +1,100 @@
+"""The sentences that every format shares."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from fidelity.model.basis import Basis, BasisGrade
+from fidelity.model.finding import Finding
+from fidelity.model.grading import CeilingMode, Policy
+from fidelity.model.scorecard import Reading, Scorecard
+from fidelity.model.scores import Scores
+
+NAME_OF_FINDING = {finding: finding.value.replace("_", " ") for finding in Finding}
+USUAL_REMEDY = {
+    Finding.MISSING: "Build it, or take back the claim.",
+    Finding.STUB: "Replace the placeholder with working code, or take back the claim.",
+    Finding.UNREACHABLE: "Call or mount it from an entry point, or take back the claim.",
+    Finding.PARTIAL: "Build the part that is absent, or narrow the task.",
+}
+_TALLIED_AS = {
+    Finding.DELIVERED: "delivered",
+    Finding.PARTIAL: "partly delivered",
+    Finding.UNDETERMINED: "undetermined",
+    Finding.NOT_CODE: "for a person",
+}
+
+
+def count(amount: int, noun: str) -> str:
+    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+
+
+def number(value: float) -> str:
+    return f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def some_of(names: Sequence[str], most: int | None) -> str:
+    if most is None or len(names) <= most:
+        return ", ".join(names)
+    return f"{', '.join(names[:most])} and {len(names) - most:,} more"
+
+
+def basis_sentence(basis: Basis) -> str:
+    """Follows the basis's grade, and always names its source."""
+    if basis.source is None or basis.source in basis.note:
+        return basis.note
+    return f"Checked against {basis.source}. {basis.note}"
+
+
+def headline(reading: Reading) -> str:
+    if not isinstance(reading, Scorecard):
+        return "No verdict."
+    claimed = sum(one.claimed for one in reading.deliverables)
+    false = sum(one.false_claim for one in reading.deliverables)
+    if not claimed:
+        return "No task is claimed yet."
+    guessed = reading.basis.grade is BasisGrade.PROVISIONAL
+    if not false:
+        verdict = f"No false claim found in {count(claimed, 'claimed task')}"
+    else:
+        verb = "may be" if guessed else "is" if false == 1 else "are"
+        verdict = f"{false:,} of {count(claimed, 'claimed task')} {verb} false"
+    return f"{verdict}, going by {reading.basis.source}." if guessed else f"{verdict}."
+
+
+def tally(card: Scorecard) -> str:
+    """Accounts for every task that the headline does not."""
+    standing = [one for one in card.deliverables if not one.false_claim]
+    claimed = Counter(_TALLIED_AS.get(one.judgement.finding) for one in standing if one.claimed)
+    unclaimed = [one.judgement.finding for one in standing if not one.claimed]
+    sentences = []
+    if parts := [f"{claimed[name]:,} {name}" for name in _TALLIED_AS.values() if claimed[name]]:
+        others = "Other claims" if len(standing) < len(card.deliverables) else "Claims"
+        sentences.append(f"{others}: {', '.join(parts)}.")
+    if unclaimed:
+        built = unclaimed.count(Finding.DELIVERED)
+        already = f", {built:,} already delivered" if built else ""
+        sentences.append(f"Not claimed: {count(len(unclaimed), 'task')}{already}.")
+    return " ".join(sentences)
+
+
+def gap_explained(scores: Scores, policy: Policy, claimed: int) -> str:
+    if not scores.proposed:
+        found = count(scores.counted, "task")
+        return f"With no claim to score, these are means over the {found} found in the code."
+    left_out = ", leaving out what is for a person" if claimed > scores.counted else ""
+    sentences = [f"Means over {count(scores.counted, 'claimed task')}{left_out}."]
+    if scores.refuted:
+        refuted = number(scores.refuted)
+        sentences.append(f"Of the gap, {refuted} is refuted: the code falls short of the claim.")
+    else:
+        sentences.append("Nothing is refuted.")
+    if scores.unproven > 0:
+        ceiling = number(policy.ceiling)
+        scaled = policy.ceiling_mode is CeilingMode.SCALE
+        held_at = f"{ceiling}% of its claim" if scaled else ceiling
+        sentences.append(
+            f"{'The other' if scores.refuted else 'The gap of'} {number(scores.unproven)} is only "
+            "unproven: this release collects no runtime evidence, so even working code stays at "
+            f"the ceiling of {held_at}."
+        )
+    return " ".join(sentences)
