@@ -1,6 +1,49 @@
-"""Fingerprints of runs of lines, for finding code that stands twice."""
+"""Fingerprints of runs of lines, for finding code that stands twice.
+
+Spacing is ignored, and so are lines without a word, such as a closing brace. Names are not: a
+copy with other names is as often a convention as a mistake.
+"""
+
+import re
+from collections.abc import Sequence
+from hashlib import blake2b
+from struct import pack, unpack_from
+
+WINDOW = 6
+"""The lines in a run."""
+TRIVIAL = 0
+"""The fingerprint of a run that is too short to call a copy."""
+_FEWEST_BYTES = 120
+_HAS_WORD = re.compile(rb"[\w\x80-\xff]").search
+_HASH_BYTES, _NUMBER_BYTES = 8, 4
 
 
 def shingles(code: bytes) -> bytes:
-    """`code` has its comments and imports blanked."""
-    return b""
+    """For each line that counts, the fingerprint of the run that it starts; then their numbers.
+
+    `code` has its comments and imports blanked.
+    """
+    every = code.translate(None, b" \t\r").split(b"\n")
+    numbers = [number for number, line in enumerate(every, 1) if line and _HAS_WORD(line)]
+    lines = [every[number - 1] for number in numbers]
+    runs = map(b"\n".join, zip(*(lines[n:] for n in range(WINDOW)), strict=False))
+    trivial = pack("<Q", TRIVIAL)
+    hashes = [
+        blake2b(run, digest_size=_HASH_BYTES).digest() if len(run) >= _FEWEST_BYTES else trivial
+        for run in runs
+    ]
+    hashes += [trivial] * (len(lines) - len(hashes))
+    return b"".join(hashes) + pack(f"<{len(numbers)}I", *numbers)
+
+
+def line_count(packed: bytes) -> int:
+    return len(packed) // (_HASH_BYTES + _NUMBER_BYTES)
+
+
+def fingerprints(packed: bytes) -> Sequence[int]:
+    return unpack_from(f"<{line_count(packed)}Q", packed)
+
+
+def line_numbers(packed: bytes) -> Sequence[int]:
+    count = line_count(packed)
+    return unpack_from(f"<{count}I", packed, count * _HASH_BYTES)

@@ -3,7 +3,8 @@
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,10 @@ _FOREIGN_FOLDER = re.compile(
     r"|(?:static|assets|public|js|css)/(?:[^/]+/)*vendor|^vendor|dist)(?=/)"
 )
 _TOOL_FOLDER = re.compile(r"(?:^|/)(?:\.git|\.hg|__pycache__|\.\w+_cache|\.hypothesis)/")
+# Control characters, line separators, direction overrides, and bytes that are not UTF-8.
+_UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNLISTED = "//"
+"""Ends the path of a folder that could not be listed."""
 
 
 class Listing:
@@ -33,20 +38,22 @@ class Listing:
         self.roles: dict[str, Role] = {}
         self.skipped: dict[str, SkipReason] = {}
         self._texts: dict[str, str] = {}
-        for count, path in enumerate(_candidates(root)):
-            if count >= limits.PROJECT_FILES:
+        for path in _candidates(root):
+            self._admit(path)
+            if len(self.roles) + len(self.skipped) > limits.PROJECT_FILES:
                 raise ProjectError(
                     f"{root} holds over {limits.PROJECT_FILES:,} files",
                     "Check one project's folder, or list generated folders in .gitignore.",
                 )
-            self._admit(path)
         self.roles = dict(sorted(self.roles.items()))
 
     def _admit(self, path: str) -> None:
         if foreign := _FOREIGN_FOLDER.search(path):
             self.skipped[path[: foreign.end()]] = SkipReason.VENDORED
-        elif not path.isprintable():
-            self.skipped[ascii(path)] = SkipReason.UNREADABLE
+        elif _UNSHOWABLE.search(path):
+            self.skipped[path.encode("unicode_escape").decode()] = SkipReason.UNREADABLE
+        elif path.endswith(_UNLISTED):
+            self.skipped[path.removesuffix(_UNLISTED).rstrip("/") or "."] = SkipReason.UNREADABLE
         elif not _TOOL_FOLDER.search(path):
             role = role_of(path)
             try:
@@ -89,6 +96,11 @@ class Listing:
         return tuple(Skipped(path, reason) for path, reason in sorted(self.skipped.items()))
 
 
+def is_foreign(path: str) -> bool:
+    """Whether a path is other people's code or build output, judged without reading it."""
+    return ".min." in path or _FOREIGN_FOLDER.search(path) is not None
+
+
 def _reason_to_skip(status: os.stat_result, role: Role) -> SkipReason | None:
     if stat.S_ISLNK(status.st_mode):
         return SkipReason.SYMLINK
@@ -115,24 +127,42 @@ def _candidates(root: Path) -> Iterator[str]:
     if not listed:
         yield from _walk(root)
         return
+
+    @cache
+    def is_linked(folder: str) -> bool:
+        above = folder.rpartition("/")[0]
+        return bool(folder) and (is_linked(above) or _is_type(f"{root}/{folder}", stat.S_IFLNK))
+
     for path in dict.fromkeys(os.fsdecode(listed).split("\0")[:-1]):
-        # A nested repository is listed as its folder alone.
-        nested = "." not in path[-5:] and not (root / path).is_symlink() and (root / path).is_dir()
-        inside = list(_walk(root / path)) if nested else []
-        yield from [f"{path.rstrip('/')}/{name}" for name in inside] or [path]
+        if _FOREIGN_FOLDER.search(path):
+            yield path
+        elif is_linked(path.rpartition("/")[0]):
+            continue  # Still tracked, but its folder has become a link.
+        elif _is_type(f"{root}/{path}", stat.S_IFDIR):
+            # A nested repository is listed as its folder alone.
+            yield from [f"{path.rstrip('/')}/{name}" for name in _walk(root / path)] or [path]
+        else:
+            yield path
+
+
+def _is_type(path: str, file_type: int) -> bool:
+    try:
+        return stat.S_IFMT(os.lstat(path).st_mode) == file_type
+    except OSError:
+        return False
 
 
 def _walk(root: Path) -> Iterator[str]:
-    pending: list[tuple[str, list[tuple[str, GitIgnoreSpec]]]] = [("", [])]
+    pending: list[tuple[str, list[_IgnoreFile]]] = [("", [])]
     while pending:
         folder, rules = pending.pop()
         try:
             with os.scandir(root / folder) as scan:
                 entries = sorted(scan, key=lambda entry: entry.name)
-            if any(entry.name == ".gitignore" and entry.is_file() for entry in entries):
-                rules = [(folder, _ignore_rules(root / folder / ".gitignore")), *rules]
+            if any(e.name == ".gitignore" and e.is_file(follow_symlinks=False) for e in entries):
+                rules = [_IgnoreFile(root, folder), *rules]
         except OSError:
-            yield f"{folder}*"
+            yield folder + _UNLISTED
             continue
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False)
@@ -145,11 +175,27 @@ def _walk(root: Path) -> Iterator[str]:
                 yield path
 
 
-def _ignore_rules(file: Path) -> "GitIgnoreSpec":
+class _IgnoreFile:
+    """One .gitignore. As in git, it is asked about each folder before the files inside."""
+
+    def __init__(self, root: Path, folder: str) -> None:
+        self._folder = folder
+        text = (root / folder / ".gitignore").read_text(encoding="utf-8-sig", errors="replace")
+        lines = text.splitlines()
+        # Apart, or `!*/` would lose to an earlier `*` for the folder that it lets back in.
+        self._files = _spec(line for line in lines if not line.rstrip().endswith("/"))
+        self._folders = _spec(re.sub(r"/\s*$", "", line) for line in lines)
+
+    def verdict(self, path: str) -> bool | None:
+        spec = self._folders if path.endswith("/") else self._files
+        return spec.check_file(path.removeprefix(self._folder).rstrip("/")).include
+
+
+def _spec(lines: Iterable[str]) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     patterns: list[Any] = []
-    for line in file.read_text(encoding="utf-8-sig", errors="replace").splitlines():
+    for line in lines:
         try:
             patterns += GitIgnoreSpec.from_lines([line]).patterns
         except (ValueError, re.error):
@@ -157,8 +203,8 @@ def _ignore_rules(file: Path) -> "GitIgnoreSpec":
     return GitIgnoreSpec(patterns)
 
 
-def _is_ignored(path: str, rules: "list[tuple[str, GitIgnoreSpec]]") -> bool:
-    for folder, spec in rules:
-        if (verdict := spec.check_file(path.removeprefix(folder)).include) is not None:
+def _is_ignored(path: str, rules: list[_IgnoreFile]) -> bool:
+    for file in rules:
+        if (verdict := file.verdict(path)) is not None:
             return verdict
     return False
