@@ -1,0 +1,157 @@
+"""Ideas that tasks name in one way and code spells in others.
+
+Each row gives the phrases of a task, then the traces of it in code. A firm idea cannot be built
+without leaving one of its traces. A loose one only helps to find the work.
+"""
+
+from functools import cache
+
+from fidelity.check.asks.ask import Term
+from fidelity.code.words import stems
+
+_FIRM = """
+pagination, paging, paginated: paginate, page size, per page, next page, current page, pageable,
+  offset, cursor, load more, has more, total pages, page number, skip, page limit, set page
+infinite scroll: infinite, intersection observer, load more, on scroll, next page
+virtual scrolling, virtualization: virtual, virtualize, react window, virtuoso, overscan
+caching: cache, cacheable, memo, memoize, ttl, lru, stale time, redis, revalidate, swr
+memoization, memoized: memo, memoize, cache, computed
+rate limiting, rate limiter, throttling: rate limit, rate limiter, ratelimit, throttle, slowapi,
+  too many requests, 429, token bucket, governor, requests per
+debounce: debounce, set timeout, deferred value, throttle
+retry, backoff: retry, backoff, attempt, tenacity, reconnect, retryable
+circuit breaker: circuit, breaker, resilience
+optimistic update, optimistic ui: optimistic, on mutate, set query data, rollback
+lazy loading: lazy, dynamic, suspense, async component, intersection observer
+error boundary: error boundary, did catch, state from error, error captured, global error
+error page: 404 html, 500 html, not found, handler 404, error page, errorhandler, error html
+aria: aria
+keyboard shortcut, keyboard navigation, hotkey: key down, keydown, keyup, key up, key press,
+  keypress, hotkey, shortcut, tab index, tabindex, accel, key code, key event, keybinding, key msg
+drag and drop: drag, dnd, sortable, dropzone, draggable
+dark mode, dark theme: dark
+internationalization, i18n, localization: locale, translate, translation, intl, gettext, lang
+audit log, audit logging, audit trail: audit
+encryption, encrypt: encrypt, cipher, crypto, aes, fernet, bcrypt, hash, argon, kms, tls, ssl
+webhook: webhook, web hook
+websocket: websocket, web socket, socket, ws, wss, stomp
+polling: poll, interval, every, set timeout, sleep, ticker
+csrf: csrf, xsrf, same site, samesite
+cors: cors, cross origin, allow origin
+jwt: jwt, jsonwebtoken, jose, bearer, token
+oauth: oauth, auth, oidc
+two factor, 2fa, mfa: two factor, totp, otp, mfa, fa
+csv: csv
+pdf: pdf, reportlab, weasyprint
+excel: excel, xlsx, xls, poi, workbook
+backup: backup, dump, snapshot
+breadcrumb: breadcrumb
+tooltip: tooltip, title, popover
+toast: toast, snackbar, sonner, notification, notify, message
+skeleton loader, loading skeleton, skeleton loading: skeleton, pulse, shimmer
+spinner: spinner, spin, loader, circular progress, activity indicator
+offline: offline, service worker, on line, online, workbox, pwa
+service worker, pwa: service worker, pwa, workbox, webmanifest
+shell completion: completion, autocomplete, complete
+soft delete: soft, deleted at, is deleted, is active, deleted, archived
+graceful shutdown: shutdown, sigterm, sigint, lifespan, ctrl, signal
+compression, gzip: compress, gzip, brotli, zstd, zip, deflate
+undo: undo, revert, restore
+qr code: qr, qrcode
+captcha: captcha, recaptcha, turnstile
+sitemap: sitemap
+bulk: bulk, batch, many, all, multiple
+date range: date range, start date, end date, date from, date to, from date, since, gte, between
+"""
+
+_LOOSE = """
+authentication: auth, login, sign in, jwt
+authorization, rbac, access control: authorize, permission, role, forbidden
+login, log in, sign in: login, sign in, signin, authenticate
+logout, log out, sign out: logout, sign out, signout
+registration, sign up, signup: register, sign up, signup
+create, creation, new: create, add, new, insert, post, save, register
+update, edit, editing, modification: update, edit, put, patch, modify, rename
+delete, deletion, removal, remove: delete, remove, destroy, drop, del
+list, listing: list, all, fetch, find, load, get, map
+fetch, retrieval, retrieve, read: fetch, get, load, select, query, find, read, retrieve
+persistence, persist, storage, store: persist, save, storage, store, commit, insert, repository
+validation, validate: valid, validator, schema, invalid, required, raise, check, verify
+error: error, exception, catch, except, err, raise, fail
+logging: log, tracing, slog, winston, pino, structlog
+search: search, query, filter, find, like
+filter: filter, where, query
+sort, ordering: sort, order
+responsive, rwd, mobile: responsive, media, sm, md, lg, viewport, breakpoint, mobile
+styling, style, visual: style, class name, css, class, color
+animation, transition: animate, transition, motion, keyframes
+confirmation: confirm
+dialog, modal, popup: dialog, modal, confirm, popup, overlay, drawer, sheet
+notification, alert: notification, notify, alert, toast
+chart, graph, visualization: chart, graph, plot, recharts, echarts, canvas
+database: database, db, sql, prisma, session, repository
+connection: connect, engine, pool, client
+migration: migrate, alembic, create table, flyway
+configuration, settings: config, settings, env, properties, options
+environment variable: env, environ, getenv, dotenv
+email, mail: email, mail, smtp
+health check: health, healthz, ping, ready
+monitoring, metrics: monitor, metric, prometheus, telemetry, health
+empty state: empty, length
+loading state, loading indicator: loading, pending, spinner
+navigation: nav, link, router, menu, href
+routing: route, router, urlpatterns, path
+security: security, secure, helmet, csrf, auth
+ci, cd, pipeline, github actions: jobs, pipeline, workflow, stages
+linting, lint, linter: lint, eslint, ruff, flake, clippy, golangci, biome, checkstyle, pylint
+formatting: format, prettier, black, fmt, rustfmt, gofmt
+container, containerization, docker: docker, dockerfile, container, compose
+hierarchy, hierarchical, tree: hierarchy, parent, children, tree, ancestor
+relationship, relation: relation, foreign key, references, many to, belongs to
+timestamp: timestamp, created at, updated at, time, date
+calculation, calculate, compute: calculate, compute, sum, total
+generation, generate: generate, create, build, make, gen, new
+detection, detect: detect, check, is, find, scan
+tracking, track: track, record, update, progress, status
+cli, command line: cli, argparse, click, typer, commander, cobra, clap, argv, command
+flag: flag, option, argument, arg
+parallel, concurrent: parallel, concurrent, gather, spawn, thread, promise all, goroutine, wait group
+serialization: serialize, json, stringify, marshal, serde, dump
+accessibility: aria, role, accessibility, alt
+"""
+
+# Libraries and services: the name in a task, then what an import or a call of it looks like.
+_LIBRARIES = """
+zod; yup; joi; redux; zustand; pinia; mobx; jotai; axios; prisma; drizzle; sequelize; mongoose;
+typeorm; knex; stripe; paypal; twilio; sendgrid; nodemailer; sentry; firebase; supabase; recharts;
+echarts; formik; radix; helmet; multer; passport; winston; pino; bullmq; celery; alembic; pydantic;
+sqlalchemy; sqlmodel; slowapi; structlog; loguru; httpx; reportlab; pandas; langchain; typer; htmx;
+bootstrap; cobra; viper; gorm; clap; tokio; serde; sqlx; axum; kafka; elasticsearch; prometheus;
+graphql; grpc; bcrypt; argon2; chatkit; leaflet; mapbox; storybook; husky; prettier; eslint;
+gunicorn; nginx; terraform; playwright; cypress; vitest; jest; pytest;
+redis: redis, ioredis, upstash; rabbitmq: rabbit, rabbitmq, amqp, amqplib, pika;
+react query, tanstack query: react query, use query, query client;
+react hook form: hook form, use form; framer motion: motion; socket io: socket, socketio;
+tailwind: tailwind, tailwindcss, class name; opentelemetry: opentelemetry, open telemetry, otel;
+swagger, openapi: swagger, openapi, open api, fast api, springdoc, utoipa;
+kubernetes, k8s: api version, kubernetes, helm, kustomize
+"""
+
+
+def _rows(table: str, **traits: bool) -> dict[tuple[str, ...], Term]:
+    found = {}
+    for row in table.replace("\n  ", " ").replace(";", "\n").split("\n"):
+        phrases, _, traces = (
+            [phrase.strip() for phrase in part.split(",") if phrase.strip()]
+            for part in row.partition(":")
+        )
+        for phrase in phrases:
+            spellings = dict.fromkeys(map(stems, [phrase, *traces]))
+            found[stems(phrase)] = Term(phrase, tuple(spellings), **traits)
+    return found
+
+
+@cache
+def concepts() -> dict[tuple[str, ...], Term]:
+    """By the stems of the phrase that names them."""
+    return _rows(_LOOSE) | _rows(_FIRM, firm=True) | _rows(_LIBRARIES, firm=True, library=True)

@@ -1,0 +1,102 @@
+"""Takes a task apart."""
+
+import re
+
+from msgspec.structs import replace
+
+from fidelity.check.asks.ask import Ask, Clause, Verb
+from fidelity.check.asks.named import take_commands, take_names, take_paths, take_routes
+from fidelity.check.asks.terms import terms_of
+from fidelity.check.asks.verbs import verb_of
+from fidelity.model.brief import Task
+
+_END_OF_SUBJECT = re.compile(
+    r"\s(?:with|for|in|to|from|using|via|that|which|when|on|by|into|per|based on|including|at|as"
+    r"|before|after|so|inside|within|across|extending|wrapping|implementing|showing|covering|if)\s"
+    r"|\s[-–—→=]+\s|[:;：（，]|\s\(|\u2063",
+    re.IGNORECASE,
+)
+_FILES_LABEL = re.compile(r"(?:files?|paths?|location|文件|ファイル)(?:\(s\))?\s*[:：]", re.I)
+# Bookkeeping, and the agent's own report of what it did, which is no part of what was asked.
+_NOT_ASKED = re.compile(
+    r"\W*(?:depend\w*(?: on)?|estimated?|effort|time|priority|status|owner|blocked by|blocks|notes?"
+    r"|prerequisites?|parallel|done|completed?|result|size|rationale|why|依赖|预计|状态)\W*[:：]"
+    r"|[✅✓⚠❌]",
+    re.IGNORECASE,
+)
+_LABEL = re.compile(r"(?:property|属性|プロパティ)\s*\d+\s*[:：]|(?:include|details?)\s*:", re.I)
+_ASIDE = re.compile(
+    r"✅.*|\((?:depends|after|blocked|requires|see|deferred|skipped|done|already)\b[^)]*\)"
+    r"|\b(?:FR|NFR|SC|US|REQ|AC)-?\d+\b|\bT\d{3}[a-z]?\b",
+    re.IGNORECASE,
+)
+# What follows is to be avoided, so not finding it is right.
+_NEGATED = re.compile(
+    r"\b(?:without|instead of|rather than|no longer|never|not|no|don't|replac(?:e|es|ing))\s"
+    r"(?:(?! with )[^,;.()]){1,60}",
+    re.IGNORECASE,
+)
+_PLACEHOLDER = re.compile(
+    r"\b(?:stub\w*|placeholders?|skeleton|scaffold\w*|mock\w*|no-?op|dummy|empty|shell)\b"
+    r"|占位|骨架|スタブ",
+    re.IGNORECASE,
+)
+_OTHER_LANGUAGE = re.compile(
+    r"[^\W\x00-\x7f]|\b(?:de|del|para|con|los|las|com|und|mit|für|les|des|pour|avec|dan|untuk"
+    r"|crear|criar|implementar|agregar|adicionar|configurar)\b",
+    re.IGNORECASE,
+)
+
+
+def read_task(task: Task) -> Ask:
+    asked = [detail for detail in task.details if not _NOT_ASKED.match(detail)]
+    labelled = [detail for detail in asked if _FILES_LABEL.match(detail)]
+    homes = [path for detail in labelled for path in take_paths(detail)[0]]
+    title = read_clause(task.description, homes)
+    details = tuple(read_clause(detail) for detail in asked if detail not in labelled)
+    if title.verb is Verb.BY_HAND and not _all_by_hand(title, details):
+        title = replace(title, verb=Verb.ADD)
+    wants_placeholder = bool(_PLACEHOLDER.search(task.description))
+    return Ask(title=title, details=details, wants_placeholder=wants_placeholder)
+
+
+def _all_by_hand(title: Clause, details: tuple[Clause, ...]) -> bool:
+    """A title such as "Final integration" may well head a list of things to build."""
+    building = [d for d in details if re.match(r"(?i)(?:implement|create|add|build)\b", d.text)]
+    return "checkpoint" in title.text.lower() or len(building) * 2 <= len(details)
+
+
+def read_clause(text: str, homes: list[str] | None = None) -> Clause:
+    text = _LABEL.sub("", _ASIDE.sub("", text)).strip()
+    routes, rest = take_routes(text)
+    writes_a_plan_file = bool(re.match(r"(?i)(?:create|write|update) \W?\S+\.md", rest))
+    paths, rest = take_paths(rest, planning_files=writes_a_plan_file)
+    paths = homes or paths
+    verb = verb_of(text, paths)
+    commands, rest = take_commands(rest)
+    if verb is not Verb.REMOVE:
+        rest = _NEGATED.sub(" ", rest)
+    head, tail = _split_at_subject(rest)
+    made, head = take_names(head)
+    mentioned, tail = take_names(tail)
+    subject, roles = terms_of(head)
+    qualifiers, _ = terms_of(tail, operations=True)
+    return Clause(
+        text=text,
+        verb=verb,
+        paths=tuple(dict.fromkeys(paths)),
+        routes=tuple(dict.fromkeys(routes)),
+        commands=tuple(commands),
+        made=tuple(made),
+        mentioned=tuple(name for name in mentioned if name not in made),
+        subject=tuple(subject),
+        qualifiers=tuple(term for term in qualifiers if term not in subject),
+        roles=frozenset(roles),
+        foreign=bool(_OTHER_LANGUAGE.search(text)),
+    )
+
+
+def _split_at_subject(text: str) -> tuple[str, str]:
+    outside_code = re.sub(r"`[^`]*`", lambda span: "x" * len(span[0]), text)
+    end = _END_OF_SUBJECT.search(outside_code, 2)
+    return (text[: end.start()], text[end.start() :]) if end else (text, "")

@@ -1,0 +1,122 @@
+"""What a clause wants done: code added, removed, tested or documented, or a step taken by hand."""
+
+import re
+
+from fidelity.check.asks.ask import Verb
+from fidelity.code.roles import Role, is_test_path, role_of
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    return re.compile(text, re.IGNORECASE)
+
+
+_MAKES = _pattern(
+    r"(?:implement|create|add|build|write|develop|define|set ?up|configure|generate|extend|update"
+    r"|crear|criar|implementar|escribir|escrever|agregar|adicionar|créer|ajouter|erstell\w+)\b"
+    r"|[为為]?.{0,12}(?:实现|實作|實現|创建|编写|撰寫|添加|新增|补充)|.*(?:実装|作成|追加|구현|작성)"
+)
+_CHECKPOINT = _pattern(
+    r"(?:final |phase \d+ )?checkpoint\b|(?:最终|最終)?(?:检查点|檢查點|チェックポイント)"
+    r"|(?:최종 )?체크포인트|punto de control|ponto de verifica"
+)
+_BY_HAND = _pattern(
+    r"(?:manual(?:ly)?|verify|confirm|review|audit|walk|ask|perform|conduct|run|re-?run|execute"
+    r"|deploy(?! script)|publish|release|announce|demo|discuss|decide|research|investigate|evaluate"
+    r"|assess|measure|profile(?= \w+ (?:usage|performance))|obtain|get (?:sign|approval|feedback)"
+    r"|sign.?off|smoke.?test|merge|push|tag|submit|schedule a|notify the|check that|double.?check"
+    r"|commit (?:all|the|changes|and)|open (?:a )?(?:pr|pull)|file .*\b(?:prs?|issues?)|final"
+    r"|register .* at|ensure (?:that )?all .*\bpass|validate (?:all|that|against|quickstart)|qa"
+    r"|verificar|validar|revisar|ejecutar|executar|probar|vérifier)\b(?![-_(])"
+    r"|验证(?![码器])|驗證(?![碼器])|运行|執行|执行|確認|确认|确保所有|手动|手動|审查|发布到|部署到"
+)
+_BY_HAND_ANYWHERE = _pattern(
+    r"\b(?:by hand|manually (?:test|verif|check)\w*|manual (?:test|verif|check|qa|review|valid)\w*"
+    r"|sign-?off|code review|penetration test\w*|user acceptance|usability test\w*|screen reader"
+    r"|cross-browser|(?:security|accessibility|compliance|responsiveness|performance) (?:audit|review)"
+    r"|audit$|(?:github|gitlab) repo(?:sitory)?|(?:production )?deployment test"
+    r"|on (?:real|physical) devices?|quickstart\S* (?:validation|scenarios))\b"
+    r"|手[动動](?:测试|測試|验证|驗證|验收|驗收|確認)|[验驗]收|動作確認|[确確][认認]|推送$|通[过過]$|场景验证"
+    r"|最終.*(?:テスト|調整)"
+)
+_TESTS = _pattern(
+    r"^(?:\w+ ){0,2}?(?:write|add|create|implement|build|update|extend|expand|develop)? ?"
+    r"(?:[\w/&,+-]+ ){0,5}?(?:tests?|testing|test cases?|test suites?|specs|benchmarks?)\b"
+    r"(?! (?:framework|infra|env|util|help|data|fixture|config|setup|runner|library|database|script"
+    r"|mode|command|page|button|endpoint|connection|result|report|dashboard))"
+    r"|^[^：:，,（(]{0,40}(?:测试|測試|テスト|테스트)(?!框架|环境|環境|数据|配置|データ|フレーム)"
+    r"|^(?:\w+ ){0,3}(?:pruebas|testes)\b"
+)
+_BEFORE_TESTS = _pattern(r"\b(?:with|and|for|in|to|including|using|plus)\b")
+_TEST_KINDS = _pattern(r"\b(?:unit|integration|e2e|contract|performance|load|component) (?:and|&) ")
+_DOCUMENTS = _pattern(
+    r"^document\b(?! (?:model|service|upload|process|stor|pars|entity|list|view))"
+    r"|^(?:[\w/&,-]+ ){0,4}(?:documentation|docs|readme|changelog|guides?|docstrings?|jsdoc|notes)"
+    r"(?: (?:for|with|in|on|to|about|and|covering|explaining|section)\b|\s*[-(:—`]|\s*$)"
+    r"|(?:编写|撰寫|更新|完善|补充|添加).{0,12}(?:文档|文件說明|说明|指南)|ドキュメント|documentaci[oó]n"
+)
+_REMOVES = _pattern(
+    r"(?:remove|delete|drop|eliminate|get rid of|retire|uninstall|eliminar|remover)\s"
+    r"|移除|删除|刪除|.*を(?:削除|廃止)(?:する)?$"
+)
+_SETS_UP = _pattern(
+    r"(?:set ?up|install|configure|initiali[sz]e|init|scaffold|bootstrap|pin|upgrade|bump"
+    r"|configurar|instalar)\b|add .*\b(?:dependenc(?:y|ies)|packages?|crates?)\b"
+    r"|(?:create|establish) .*\b(?:project|directory|folder|package) (?:structure|skeleton|layout)"
+    r"|安[装裝]|初始化|配置|設定|.{0,20}(?:建立|创建).{0,24}(?:專案|项目|目录|目錄)"
+    r"|.*(?:セットアップ|インストール|初期化|を設定$|の設定$)"
+)
+_CHANGES = _pattern(
+    r"(?:update|modify|change|extend|enhance|improve|refactor|fix|replace|rename|move|migrate|wire"
+    r"|integrate|connect|register|optimi[sz]e|adjust|convert|switch|make|ensure|hook up)\b"
+    r"|更新|修改|修复|优化|重构|集成|整合"
+)
+_TRIES = _pattern(r"test(?:ing)?\b|测试|測試")
+
+
+def verb_of(text: str, paths: list[str]) -> Verb:
+    plain = text.replace("`", "").strip()
+    if _CHECKPOINT.match(plain):
+        return Verb.BY_HAND
+    builds = bool(_MAKES.match(plain))
+    if paths and all(map(is_test_path, paths)) and not _is_by_hand(plain, paths):
+        return Verb.REMOVE if _REMOVES.match(plain) else _verb_in_tests(plain, paths)
+    if _is_by_hand(plain, paths):
+        return Verb.BY_HAND
+    if _REMOVES.match(plain):
+        return Verb.REMOVE
+    if paths and all(role_of(path) is Role.DOC for path in paths):
+        return Verb.DOCUMENT
+    if _SETS_UP.match(plain):
+        return Verb.SET_UP
+    if _asks_for_tests(plain):
+        return Verb.TEST
+    if not paths and _DOCUMENTS.search(plain):
+        return Verb.DOCUMENT
+    return Verb.CHANGE if _CHANGES.match(plain) and not builds else Verb.ADD
+
+
+def only_says_try(text: str) -> bool:
+    """ "Test X" with no word on writing a test may as well be done by hand."""
+    return bool(_TRIES.match(text))
+
+
+def _is_by_hand(text: str, paths: list[str]) -> bool:
+    in_code = any(role_of(path) is Role.PARSED for path in paths)
+    if _BY_HAND.match(text):
+        return not in_code or bool(re.match(r"(?i)(?:re-?)?run|execute|review|manual", text))
+    asks_for_code = _MAKES.match(text) and not re.search(r"(?i)git(?:hub|lab) repo|手[动動]", text)
+    return bool(_BY_HAND_ANYWHERE.search(text)) and not asks_for_code and not in_code
+
+
+def _verb_in_tests(text: str, paths: list[str]) -> Verb:
+    """Not all that lies among the tests is one: there are fixtures, helpers and settings too."""
+    support = r"(?i)conftest|fixture|setup\.|helper|util|mock|factor(?:y|ies)|__init__|config"
+    if all(re.search(support, path.rpartition("/")[2] or path) for path in paths):
+        return Verb.SET_UP
+    is_code = any(role_of(path) in (Role.PARSED, Role.OTHER_CODE) for path in paths)
+    return Verb.TEST if is_code or _asks_for_tests(text) else Verb.SET_UP
+
+
+def _asks_for_tests(text: str) -> bool:
+    match = _TESTS.search(text)
+    return bool(match) and not _BEFORE_TESTS.search(_TEST_KINDS.sub("", match[0] if match else ""))

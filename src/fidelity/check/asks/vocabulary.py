@@ -1,0 +1,64 @@
+"""Words that carry no feature, and words that name a kind of thing."""
+
+from fidelity.code.words import stem_set
+
+FILLER = frozenset(
+    stem_set("""
+    a an the and or nor but of to in on at by for from with without via per as into onto over under
+    is are be been being was were it its this that these those which who when where while if then
+    than so not no all any each every both either other such only also can could may must shall
+    should will would do does has have had there their them they we you our your up out off etc eg
+    ie vs about across after before between during within through against based using use used
+    including include includes like e.g new existing current same own more less most one two three
+    four five first second again still just now here how what whether instead already yet
+    implement implementation create add build write make set setup configure define develop
+    provide support enable ensure allow integrate integration update extend enhance improve modify
+    change refactor wire connect establish introduce prepare apply handle handling finalize polish
+    complete install initialize scaffold port expose show display put get keep need require take
+    comprehensive basic core main simple proper appropriate necessary required robust advanced
+    initial full custom global common shared general various relevant specific additional overall
+    correct correctly properly successfully automatic automatically clear clean friendly modern
+    efficient secure consistent detailed minimal optional reusable dedicated standard real actual
+    functionality feature capability system logic mechanism operation infrastructure foundation
+    framework layer management manage structure code file folder directory application app project
+    flow process processing procedure strategy approach solution measure work behavior behaviour
+    data information value item option part case scenario way thing step phase task story spec
+    requirement todo done note estimated dependencies priority backend frontend level type field
+    """)
+) - stem_set("task todo note port priority")
+
+ROLES = frozenset(
+    stem_set("""
+    component page view screen dialog modal form hook context provider store service model entity
+    schema repository controller handler endpoint route router middleware module class struct
+    interface function method helper utility util manager engine client adapter command subcommand
+    api ui template layout enum constant protocol exception script tool widget worker validator
+    serializer viewset dto usecase impl
+    """)
+)
+# Roles that tell one thing from another: a debt form is not a debt list.
+TELLING_ROLES = frozenset(
+    stem_set("form dialog modal store middleware layout template serializer worker validator")
+)
+UI_ROLES = frozenset(
+    stem_set("""
+    component page screen dialog modal button ui widget dropdown sidebar navbar tooltip toast
+    spinner skeleton banner badge frontend
+    """)
+)
+SERVER_ROLES = frozenset(stem_set("endpoint controller middleware viewset serializer backend"))
+
+# Spelt like identifiers or files, but the names of technologies.
+TECHNOLOGIES = frozenset(
+    """
+    typescript javascript github gitlab fastapi postgresql mysql mariadb mongodb sqlite graphql
+    openapi openai oauth oauth2 websocket websockets devops nestjs nextjs nodejs vuejs reactjs
+    macos ios ipados iphone ipad youtube linkedin paypal wechat whatsapp pypi npm eslint tanstack
+    sqlalchemy sqlmodel dynamodb cloudfront cloudwatch cloudformation indexeddb webassembly webgl
+    webrtc grpc opentelemetry tailwindcss postcss daisyui junit mybatis rabbitmq clickhouse
+    powershell voiceover chatgpt jsdoc restful saas numpy pytorch tensorflow langchain typeorm
+    next.js node.js vue.js react.js nuxt.js express.js nest.js chart.js three.js d3.js day.js
+    auth.js nextauth.js video.js pdf.js ethers.js web3.js socket.io asp.net alpine.js tesseract.js
+    camelcase snake_case pascalcase
+    """.split()
+)

@@ -1,0 +1,1 @@
+"""Looks for what a task asks for in the code index, and abstains when unsure."""

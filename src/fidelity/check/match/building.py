@@ -1,0 +1,171 @@
+"""Judges a task that adds or changes product code, from its strongest anchor down."""
+
+import re
+from collections.abc import Sequence
+
+from fidelity.check.asks.ask import Ask, Clause, Verb
+from fidelity.check.asks.vocabulary import FILLER, ROLES
+from fidelity.check.match.corpus import Shelf, title_of
+from fidelity.check.match.described import Described
+from fidelity.check.match.located import Located
+from fidelity.check.match.names import Names
+from fidelity.check.match.parts import Part, add_up, best, found, listed, missing, unsure
+from fidelity.check.match.paths import is_folder, kind_of, resolve
+from fidelity.check.match.prose import Prose
+from fidelity.check.match.setup import Setup
+from fidelity.check.match.substance import Substance
+from fidelity.check.match.surfaces import Surfaces
+from fidelity.code.roles import Role, role_of
+from fidelity.code.words import stems
+from fidelity.model.finding import Finding, Judgement
+
+_CALLS_A_ROUTE = re.compile(
+    r"(?i)\b(?:client|call(?:s|ing)?|fetch\w*|hook|connect|redirect\w*|navigat\w+|link\w*|proxy"
+    r"|consum\w+|wire|button|form)\b|调用|跳转"
+)
+_MAKES = re.compile(
+    r"(?i)(?:create|implement|add|build|write|define|develop|expose)\b|创建|实现|實作|建立|.*(?:作成|実装)$"
+)
+
+
+class Building:
+    def __init__(self, substance: Substance) -> None:
+        self.substance = substance
+        self.corpus = substance.corpus
+        self.names = Names(substance)
+        self.prose = Prose(substance)
+        self.surfaces = Surfaces(substance)
+        self.located = Located(substance, self.names, self.prose)
+        self.described = Described(substance, self.names, self.prose)
+        self.setup = Setup(self.corpus, self.prose)
+
+    def judge(self, ask: Ask) -> Judgement:
+        title = ask.title
+        homes = self._homes(title.paths)
+        main = self._anchors(title, homes)
+        if ask.verb is Verb.SET_UP and not any(part.found for part in main):
+            set_up = self.setup.parts(ask)
+            if set_up and (not title.paths or (any(part.found for part in set_up) and not homes)):
+                main = set_up if not title.paths else [unsure(main[0].reason, *set_up[0].places)]
+        homes = homes or [part.places[0].path for part in main if part.found and part.places]
+        below = [part for detail in ask.details for part in self._detail(detail, homes)]
+        if not main:
+            main, below = self._from_details(ask, below)
+        elif all(part.finding is Finding.MISSING for part in main) and not title.paths:
+            main += [part for part in below if part.found and part.refs]
+        if ask.wants_placeholder:
+            main = [_as_asked(part) for part in main]
+            below = [_as_asked(part) for part in below]
+        extra = [_no_worse_than_unused(part) for part in below]
+        return add_up(main, [*self._qualities(ask, homes), *extra])
+
+    def _homes(self, hints: Sequence[str]) -> list[str]:
+        paths = [path for hint in hints for path in resolve(self.corpus, hint)]
+        return [path for path in dict.fromkeys(paths) if path in self.corpus.shelf_of]
+
+    def _anchors(self, clause: Clause, homes: Sequence[str]) -> list[Part]:
+        """What a clause names outright. A route or symbol outranks the path given for it."""
+        if routes := self._routes(clause, homes):
+            return routes
+        if clause.commands:
+            return [self.surfaces.command(command) for command in clause.commands]
+        if clause.made and (homes or not clause.paths):
+            return [self._name(name, clause, homes) for name in clause.made]
+        if clause.made:
+            kind = "" if is_folder(clause.paths[0]) else kind_of(clause.paths[0])
+            defined = [self.names.defined(name, kind=kind) for name in clause.made]
+            if all(defined):
+                return [part for part in defined if part]
+        return [self.located.part(clause, hint) for hint in clause.paths]
+
+    def _routes(self, clause: Clause, homes: Sequence[str]) -> list[Part]:
+        before = re.split(r"`?/|GET|POST|PUT|PATCH|DELETE", clause.text)[0]
+        if _CALLS_A_ROUTE.search(before) or (homes and all(map(self.corpus.is_ui, homes))):
+            return []
+        page = "page" in clause.roles
+        is_route = bool(clause.roles & {"page", "endpoint", "rout", "api", "handler"})
+        return [
+            self.surfaces.route(route, homes, page=page and not route.method)
+            for route in clause.routes
+            if route.method or (is_route and not clause.made) or route.path.startswith("/api/")
+        ]
+
+    def _name(self, name: str, clause: Clause, homes: Sequence[str]) -> Part:
+        if not homes:
+            return self.names.anywhere(name, clause.roles, homes)
+        defined = self.names.defined(name, homes)
+        if defined and defined.refs and defined.refs[0].path in homes:
+            return defined
+        words = set(stems(name))
+        core = words - ROLES - FILLER or words
+        if namesakes := [path for path in homes if core <= set(stems(title_of(path)))]:
+            return best([self.substance.of_file(path, frozenset(words)) for path in namesakes])
+        if used := self.names.used(name, homes):
+            path = used.places[0].path
+            return used if self.substance.file_runs(path) else self.substance.of_file(path)
+        if defined and clause.verb is not Verb.CHANGE:
+            return defined
+        if near := self.names.used(name, self.corpus.vicinity(homes)):
+            return near
+        if defined:
+            return defined if defined.absent else unsure(f"`{homes[0]}` does not name `{name}`")
+        return self.names.anywhere(name, clause.roles, homes)
+
+    def _detail(self, detail: Clause, homes: Sequence[str]) -> list[Part]:
+        """The things that a sub-bullet says to make. What it only mentions is left alone."""
+        if detail.verb in (Verb.BY_HAND, Verb.REMOVE, Verb.TEST, Verb.DOCUMENT):
+            return []
+        if routes := self._routes(detail, ()):
+            return routes
+        if not _MAKES.match(detail.text):
+            return []
+        if detail.made:
+            return [self.names.anywhere(name, detail.roles, homes) for name in detail.made]
+        return [self.located.part(detail, hint) for hint in detail.paths if not is_folder(hint)]
+
+    def _from_details(self, ask: Ask, below: list[Part]) -> tuple[list[Part], list[Part]]:
+        """With nothing named in the title, what the sub-bullets name is the task."""
+        if any(part.found or part.finding is Finding.PARTIAL for part in below):
+            return [part for part in below if not part.absent], [p for p in below if p.absent]
+        described = self.described.part(ask)
+        if not below or not all(part.absent for part in below):
+            return [described], []
+        unused = any(part.finding is not Finding.MISSING for part in below)
+        return ([described], below) if described.found and not unused else (below, [])
+
+    def _qualities(self, ask: Ask, homes: Sequence[str]) -> list[Part]:
+        """Firm qualifiers, such as paging or a named library, that leave no trace."""
+        code = [path for path in homes if role_of(path) is Role.PARSED]
+        manifests = {manifest.path for manifest in self.corpus.index.manifests}
+        parts = []
+        for clause in ask.clauses:
+            if clause.verb in (Verb.BY_HAND, Verb.REMOVE, Verb.TEST, Verb.DOCUMENT):
+                continue
+            for term in (term for term in clause.terms if term.firm):
+                if re.search(r"(?i)optional|if needed|future|\bor\b|e\.g\.|可选", clause.text):
+                    continue
+                holders = self.corpus.holders(term) | self.corpus.holders(term, Shelf.CONFIG)
+                if clause.verb is Verb.SET_UP or ask.verb is Verb.SET_UP:
+                    holders |= self.corpus.holders(term, Shelf.TEST)
+                elif code and ask.title.paths and clause is ask.title:
+                    holders &= set(self.corpus.vicinity(self.corpus.vicinity(homes)))
+                elif term.library:
+                    holders -= manifests
+                if not holders:
+                    parts.append(missing(f"there is no trace of {listed([term.label])}"))
+        return parts
+
+
+def _as_asked(part: Part) -> Part:
+    """A placeholder is what the task wanted."""
+    if part.finding in (Finding.STUB, Finding.PARTIAL):
+        return found(f"{part.reason}, and the task asks for a placeholder", *part.places)
+    return part
+
+
+def _no_worse_than_unused(part: Part) -> Part:
+    """A helper in a sub-bullet that nothing calls yet does not make a working task partial."""
+    is_route = "mounts it" in part.reason
+    if part.finding is Finding.UNREACHABLE and not is_route:
+        return unsure(part.reason, *part.places)
+    return part

@@ -1,0 +1,229 @@
+"""The project as something to search: every file's words, names and side."""
+
+import math
+import posixpath
+import re
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable
+from enum import Enum, auto
+from functools import cached_property
+
+from fidelity.check.asks.ask import Term
+from fidelity.code.facts import Kind
+from fidelity.code.index import CodeIndex
+from fidelity.code.linking import Ref
+from fidelity.code.roles import Role, is_test_path, suffix_of
+from fidelity.code.words import IDEOGRAPH, stem_set, stems
+from fidelity.model.location import Location
+
+_PLANS = re.compile(
+    r"(?:^|/)(?:\.kiro|\.specify|openspec|\.claude|\.cursor|\.codex|\.gemini|\.qwen|\.windsurf"
+    r"|\.roo|\.agents?|\.serena|\.github/(?:prompts|agents|skills)|history/prompts|specs/\d[^/]*)/"
+)
+_TEXT_COMMENT = re.compile(
+    r"<!--.*?-->|/\*\s.*?\*/|\{#.*?#\}|^[ \t]*(?:#(?![!\w])|//|-- )[^\n]*", re.DOTALL | re.MULTILINE
+)
+_UI_PACKAGES = frozenset({"react", "vue", "svelte", "@angular/core", "solid-js", "preact"})
+_UI_SUFFIXES = frozenset({"jsx", "tsx", "vue", "svelte", "astro"})
+_GENERIC_FILE_NAMES = frozenset(
+    "index page route main mod lib __init__ layout views models urls forms tests".split()
+)
+
+
+class Shelf(Enum):
+    """Which tasks a file can deliver."""
+
+    PRODUCT = auto()
+    CONFIG = auto()
+    TEST = auto()
+    DOC = auto()
+
+
+def plain_name(name: str) -> str:
+    """One spelling for `UserService`, `user_service` and `user.service`."""
+    return re.sub(r"[\W_]", "", name).lower()
+
+
+def title_of(path: str) -> str:
+    """What a file is called: its name, with its folder's when the name is only a convention."""
+    folder, name = posixpath.split(path.rstrip("/"))
+    name = name.rpartition(".")[0] or name
+    if name in _GENERIC_FILE_NAMES:
+        named = [part for part in folder.split("/") if part[:1] not in "[{" and part != "src"]
+        return f"{named[-1]} {name}" if named else name
+    return name
+
+
+class Corpus:
+    def __init__(self, index: CodeIndex, briefs: Iterable[str] = ()) -> None:
+        self.index = index
+        self.shelves: dict[Shelf, list[str]] = {shelf: [] for shelf in Shelf}
+        self.shelf_of: dict[str, Shelf] = {}
+        plans = set(briefs)
+        for path, role in index.listing.roles.items():
+            if role is not Role.DATA and path not in plans and not _PLANS.search(path):
+                self.shelf_of[path] = self._shelf(path, role)
+                self.shelves[self.shelf_of[path]].append(path)
+        self._words: dict[str, frozenset[str]] = {}
+        self._notes: dict[str, set[str]] = {}
+        self._used: dict[str, list[str]] = {}
+        self._code: dict[str, str] = {}
+        self._holders: dict[tuple[Term, Shelf], frozenset[str]] = {}
+        self._names: dict[str, list[tuple[Ref, frozenset[str]]]] = {}
+
+    def _shelf(self, path: str, role: Role) -> Shelf:
+        if role is Role.DOC:
+            return Shelf.DOC
+        if role is Role.CONFIG:
+            return Shelf.CONFIG
+        return Shelf.TEST if is_test_path(path) else Shelf.PRODUCT
+
+    def code(self, path: str) -> str:
+        """A file's text without its comments, on the same lines."""
+        if path not in self._code:
+            listing = self.index.listing
+            if path in self.index.files:
+                source = bytearray(listing.source(path) or b"")
+                for start, end in self._comment_spans(path):
+                    source[start:end] = re.sub(rb"[^\n]", b" ", source[start:end])
+                self._code[path] = source.decode(errors="replace")
+            elif listing.roles.get(path) is Role.DOC:
+                self._code[path] = listing.text(path)
+            else:
+                blank = lambda comment: "\n" * comment[0].count("\n")  # noqa: E731
+                self._code[path] = _TEXT_COMMENT.sub(blank, listing.text(path))
+        return self._code[path]
+
+    def _comment_spans(self, path: str) -> Iterable[tuple[int, int]]:
+        offsets = array("I", self.index.files[path].comments)
+        return zip(offsets[::2], offsets[1::2], strict=True)
+
+    def words(self, path: str) -> frozenset[str]:
+        """The stems of a file's code, strings and own name."""
+        if path not in self._words:
+            facts = self.index.files.get(path)
+            inside = facts.words.split() if facts else stem_set(self.code(path))
+            self._words[path] = frozenset([*inside, *stems(title_of(path))])
+        return self._words[path]
+
+    def notes(self, path: str) -> set[str]:
+        """The stems of all of a file, comments too."""
+        if path not in self._notes:
+            self._notes[path] = stem_set(self.index.listing.text(path))
+        return self._notes[path]
+
+    def has(self, path: str, term: Term) -> bool:
+        words = self.words(path)
+        for spelling in term.spellings:
+            if words.issuperset(spelling):
+                if len(spelling) == 1 or self.line_of(path, phrase_pattern(spelling)):
+                    return True
+            elif IDEOGRAPH.match(spelling[0]) and self.notes(path).issuperset(spelling):
+                # Identifiers are in English, so comments are what ties such a plan to its code.
+                return True
+        return False
+
+    def holders(self, term: Term, shelf: Shelf = Shelf.PRODUCT) -> frozenset[str]:
+        if (term, shelf) not in self._holders:
+            found = frozenset(path for path in self.shelves[shelf] if self.has(path, term))
+            self._holders[term, shelf] = found
+        return self._holders[term, shelf]
+
+    def weight(self, term: Term, shelf: Shelf = Shelf.PRODUCT) -> float:
+        """From 1 for a term that is everywhere to 3 for one that is rare or absent."""
+        total = len(self.shelves[shelf]) + 2
+        return 1 + 2 * math.log(total / max(1, len(self.holders(term, shelf)))) / math.log(total)
+
+    def line_of(self, path: str, pattern: re.Pattern[str]) -> Location | None:
+        code = self.code(path)
+        match = pattern.search(code)
+        return Location(path, code.count("\n", 0, match.start()) + 1) if match else None
+
+    def place_of(self, path: str, terms: Iterable[Term]) -> Location:
+        """The line of a file that has the most of the terms."""
+        wanted = list(terms)
+        lines = [
+            (sum(spelt(term, stem_set(line)) for term in wanted), -number)
+            for number, line in enumerate(self.code(path).split("\n"), 1)
+            if not line.lstrip().startswith(("import ", "from ", "use "))
+        ]
+        return Location(path, -max(lines, default=(0, -1))[1])
+
+    def names(self, path: str) -> list[tuple[Ref, frozenset[str]]]:
+        """The named symbols of a file, each with the stems of its name."""
+        if path not in self._names:
+            symbols = self.index.symbols(path) if path in self.index.files else ()
+            self._names[path] = [(ref, frozenset(stems(s.name))) for ref, s in symbols if s.name]
+        return self._names[path]
+
+    def defined(self, name: str) -> list[Ref]:
+        """The symbols called `name` in any case style, tests included."""
+        wanted, plain = stems(name), plain_name(name)
+        return [
+            ref
+            for path in self.index.files
+            if path in self.shelf_of and self.words(path).issuperset(wanted)
+            for ref, symbol in self.index.symbols(path)
+            if len(plain) <= len(symbol.name) <= 2 * len(plain)
+            and symbol.kind is not Kind.WIRING
+            and symbol.name.replace("_", "").lower() == plain
+        ]
+
+    def vicinity(self, paths: Iterable[str]) -> list[str]:
+        """The files, and those whose definitions they use."""
+        near = dict.fromkeys(paths)
+        for path in [path for path in near if path in self.index.files]:
+            if path not in self._used:
+                refs = (ref for ref, _ in self.index.symbols(path))
+                used = {target.path for ref in refs for target in self.index.links.resolve_all(ref)}
+                self._used[path] = sorted(used)
+            near.update(dict.fromkeys(self._used[path]))
+        return list(near)
+
+    def is_ui(self, path: str) -> bool:
+        role = self.index.listing.roles.get(path)
+        if role in (Role.TEMPLATE, Role.STYLE) or suffix_of(path) in _UI_SUFFIXES:
+            return True
+        served = path in self._route_files
+        return suffix_of(path) in ("js", "ts") and not served and self._in_ui_package(path)
+
+    @cached_property
+    def _route_files(self) -> set[str]:
+        return {s.location.path for s in self.index.surfaces if s.method not in ("PAGE", "")}
+
+    def _in_ui_package(self, path: str) -> bool:
+        around = [
+            manifest
+            for manifest in self.index.manifests
+            if manifest.language == "javascript" and f"/{path}".startswith(_prefix(manifest.folder))
+        ]
+        nearest = max(around, key=lambda manifest: len(manifest.folder), default=None)
+        if nearest is None:
+            return bool(re.search(r"(?:^|/)(?:static|public|frontend|web|client)/", path))
+        return not _UI_PACKAGES.isdisjoint(nearest.dependencies)
+
+    @cached_property
+    def by_file_name(self) -> dict[str, list[str]]:
+        """All files, readable or not, by their name without its case style or suffix."""
+        listing, found = self.index.listing, defaultdict(list)
+        for path in (*listing.roles, *listing.skipped):
+            name = path.rpartition("/")[2]
+            found[plain_name(name.rpartition(".")[0] or name)].append(path)
+        return found
+
+
+def _prefix(folder: str) -> str:
+    return f"/{folder}/" if folder else "/"
+
+
+def spelt(term: Term, words: frozenset[str] | set[str]) -> bool:
+    return any(words.issuperset(spelling) for spelling in term.spellings)
+
+
+def phrase_pattern(spelling: tuple[str, ...]) -> re.Pattern[str]:
+    """The stems next to one another, in any case style."""
+    if IDEOGRAPH.match(spelling[0]):
+        return re.compile(spelling[0] + "".join(pair[1:] for pair in spelling[1:]))
+    starts = [re.escape(stem[:-1] if len(stem) > 3 else stem) for stem in spelling]
+    return re.compile(r"[a-z]{0,8}?[\W_]{0,2}".join(starts), re.IGNORECASE)

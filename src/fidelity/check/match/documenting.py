@@ -1,0 +1,79 @@
+"""Judges a task that asks for documentation."""
+
+import re
+
+from fidelity.check.asks.ask import Ask, Term
+from fidelity.check.match.corpus import Corpus, Shelf, spelt, title_of
+from fidelity.check.match.parts import Part, add_up, best, found, listed, missing, unsure
+from fidelity.check.match.paths import resolve
+from fidelity.check.match.prose import all_terms
+from fidelity.code.words import stem_set, stems
+from fidelity.model.finding import Finding, Judgement
+from fidelity.model.location import Location
+
+_ABOUT_DOCUMENTS = frozenset(
+    stem_set("documentation docs guide readme section notes instructions example describe explain")
+)
+_IN_THE_CODE = re.compile(r"(?i)docstring|jsdoc|javadoc|rustdoc|godoc|comments?\b|swagger|openapi")
+_FEWEST_WORDS = 5
+
+
+class Documenting:
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+
+    def judge(self, ask: Ask) -> Judgement:
+        terms = [t for t in all_terms(ask.title) if t.spellings[0][0] not in _ABOUT_DOCUMENTS]
+        parts = [self._at(ask, hint, terms) for hint in ask.title.paths]
+        return add_up(parts or [self._anywhere(ask, terms)])
+
+    def _at(self, ask: Ask, hint: str, terms: list[Term]) -> Part:
+        files = resolve(self.corpus, hint)
+        if files:
+            return best([self._in_file(ask, path, terms) for path in files])
+        other = self._anywhere(ask, terms)
+        named = set(stems(title_of(hint))) - _ABOUT_DOCUMENTS
+        if other.found and named and named <= set(stems(other.places[0].path)):
+            return other
+        if other.found:
+            path = other.places[0].path
+            return unsure(f"`{hint}` does not exist; `{path}` may cover it", *other.places)
+        return missing(f"`{hint}` does not exist")
+
+    def _in_file(self, ask: Ask, path: str, terms: list[Term]) -> Part:
+        if path not in self.corpus.index.listing.roles:
+            return found(f"`{path}` is there", Location(path))
+        if len(self.corpus.words(path)) < _FEWEST_WORDS and path.endswith((".md", ".rst")):
+            return Part(Finding.STUB, f"`{path}` is all but empty", (Location(path),))
+        absent = [term for term in terms if not self.corpus.has(path, term)]
+        if len(absent) * 2 <= len(terms) or ask.title.foreign:
+            return found(f"`{path}` is there and covers it", self.corpus.place_of(path, terms))
+        reason = f"`{path}` is there, but does not mention {listed([t.label for t in absent])}"
+        certain = len(absent) == len(terms) > 1
+        return (missing if certain else unsure)(reason, Location(path))
+
+    def _anywhere(self, ask: Ask, terms: list[Term]) -> Part:
+        documents = self.corpus.shelves[Shelf.DOC]
+        if _IN_THE_CODE.search(ask.title.text):
+            return unsure("comments and generated documentation are not judged")
+        if not documents:
+            return missing("the project has no documentation")
+        words = listed([term.label for term in terms], "and")
+        ranked = [(*self._coverage(path, terms), path) for path in documents]
+        headed, held, path = max(ranked, key=lambda row: (sum(row[:2]), -len(row[2])))
+        if held >= 0.75 and (headed >= 0.5 or len(terms) > 2):
+            return found(f"`{path}` covers it", self.corpus.place_of(path, terms))
+        if held == 0 and len(terms) > 1 and not ask.title.foreign:
+            return missing(f"no document mentions {words}")
+        return unsure(f"`{path}` comes closest to covering {words}", Location(path))
+
+    def _coverage(self, path: str, terms: list[Term]) -> tuple[float, float]:
+        """The share of the terms in a document's name and headings, and in all of it."""
+        if not terms:
+            return 1.0, 1.0
+        headings = re.findall(r"^#+ (.*)", self.corpus.code(path), re.MULTILINE)
+        headed = stem_set(" ".join([title_of(path), *headings]))
+        return (
+            sum(spelt(term, headed) for term in terms) / len(terms),
+            sum(self.corpus.has(path, term) for term in terms) / len(terms),
+        )

@@ -1,0 +1,64 @@
+"""Reasons not to call something missing: it may be in code that was not fully read."""
+
+from fidelity.check.asks.ask import Ask, Verb
+from fidelity.check.match.corpus import Corpus, Shelf, spelt
+from fidelity.check.match.prose import all_terms
+from fidelity.code.roles import Role, role_of, suffix_of
+from fidelity.model.finding import Citation, Finding, Judgement
+from fidelity.model.location import Location
+from fidelity.model.scorecard import SkipReason
+
+_UNREAD = (SkipReason.TOO_LARGE, SkipReason.UNREADABLE, SkipReason.BINARY)
+_SHARE_THAT_MATTERS = 0.1
+_TEST_IT = "A test of it would settle this."
+
+
+def doubt_about_absence(corpus: Corpus, ask: Ask, judgement: Judgement) -> Judgement | None:
+    roles = {role_of(path) for path in ask.title.paths}
+    if ask.verb is Verb.DOCUMENT or (roles and roles <= {Role.DOC, Role.CONFIG}):
+        return None
+    doubt = _unparsed(corpus, ask) or _not_understood(corpus, ask) or _skipped(corpus, ask)
+    if doubt is None:
+        return None
+    path, why = doubt
+    reason = f"{judgement.reason} in the code that was read, but `{path}` {why}"
+    return Judgement(Finding.UNDETERMINED, reason, (Citation(Location(path), why),), _TEST_IT)
+
+
+def _unparsed(corpus: Corpus, ask: Ask) -> tuple[str, str] | None:
+    """Code in another language counts when the task points at it, or when there is much of it."""
+    others = [p for p in corpus.index.listing.with_role(Role.OTHER_CODE) if p in corpus.shelf_of]
+    suffixes = {suffix_of(path) for path in ask.paths}
+    suspects = [path for path in others if suffix_of(path) in suffixes]
+    names_parsed_code = any(role_of(path) is Role.PARSED for path in ask.title.paths)
+    parsed = sum(corpus.shelf_of.get(path) is Shelf.PRODUCT for path in corpus.index.files)
+    if not suspects and len(others) >= _SHARE_THAT_MATTERS * parsed:
+        suspects = others if not names_parsed_code or not parsed else []
+    suspects = suspects or [path for path in others if _speaks_of(corpus, path, ask)]
+    return (suspects[0], "is in a language that is not parsed") if suspects else None
+
+
+def _not_understood(corpus: Corpus, ask: Ask) -> tuple[str, str] | None:
+    for path, facts in corpus.index.files.items():
+        if facts.syntax_error and _speaks_of(corpus, path, ask):
+            return path, "has syntax that could not be parsed"
+    return None
+
+
+def _skipped(corpus: Corpus, ask: Ask) -> tuple[str, str] | None:
+    for path, reason in corpus.index.listing.skipped.items():
+        if reason in _UNREAD and role_of(path) in (Role.PARSED, Role.OTHER_CODE):
+            if not ask.title.paths:
+                return path, f"was skipped ({reason.replace('_', ' ')})"
+        elif reason in (SkipReason.SUBMODULE, SkipReason.SYMLINK, SkipReason.UNREADABLE):
+            inside = any(hint.startswith(path.rstrip("*")) for hint in ask.paths)
+            if inside or (reason is SkipReason.SUBMODULE and not ask.paths):
+                return path, f"was skipped ({reason})"
+    return None
+
+
+def _speaks_of(corpus: Corpus, path: str, ask: Ask) -> bool:
+    title = ask.title
+    terms = all_terms(title)
+    key = terms[len(title.terms) :][: len(title.made)] or list(title.subject)
+    return bool(key) and all(spelt(term, corpus.notes(path)) for term in key)

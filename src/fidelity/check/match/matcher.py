@@ -1,0 +1,59 @@
+"""Gives each task its finding."""
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from fidelity.check.asks.ask import Ask, Verb
+from fidelity.check.match.building import Building
+from fidelity.check.match.corpus import Corpus
+from fidelity.check.match.documenting import Documenting
+from fidelity.check.match.doubts import doubt_about_absence
+from fidelity.check.match.removal import Removal
+from fidelity.check.match.substance import Substance
+from fidelity.check.match.testing import Testing
+from fidelity.code.index import CodeIndex
+from fidelity.code.roles import Role, role_of
+from fidelity.model.finding import Finding, Judgement
+
+
+class Matcher:
+    def __init__(self, index: CodeIndex, briefs: Iterable[str] = ()) -> None:
+        """`briefs` are the plans' own paths, which prove nothing."""
+        self.corpus = Corpus(index, briefs)
+        substance = Substance(self.corpus)
+        self._building = Building(substance)
+        self._testing = Testing(substance)
+        self._documenting = Documenting(self.corpus)
+        self._removal = Removal(substance, self._building.setup)
+
+    def judge(self, ask: Ask) -> Judgement:
+        """From the code alone: whether the box is ticked plays no part."""
+        judgement = self._by_verb(ask)
+        if judgement.finding in (Finding.MISSING, Finding.PARTIAL) and ask.verb is not Verb.REMOVE:
+            return doubt_about_absence(self.corpus, ask, judgement) or judgement
+        if judgement.finding is Finding.DELIVERED and _is_only_a_file(ask, judgement):
+            return replace(judgement, only_a_file=True)
+        return judgement
+
+    def _by_verb(self, ask: Ask) -> Judgement:
+        match ask.verb:
+            case Verb.BY_HAND:
+                reason = "a step taken by hand, which leaves nothing in the repository"
+                return Judgement(Finding.NOT_CODE, reason)
+            case Verb.TEST:
+                return self._testing.judge(ask)
+            case Verb.DOCUMENT:
+                return self._documenting.judge(ask)
+            case Verb.REMOVE:
+                return self._removal.judge(ask)
+            case Verb.ADD | Verb.CHANGE | Verb.SET_UP:
+                return self._building.judge(ask)
+
+
+def _is_only_a_file(ask: Ask, judgement: Judgement) -> bool:
+    if ask.verb is Verb.DOCUMENT:
+        return True
+    paths = [*ask.paths, *(citation.location.path for citation in judgement.citations)]
+    plain = all(role_of(path) in (Role.DOC, Role.CONFIG) for path in paths)
+    return bool(ask.title.paths) and plain and ask.verb is not Verb.REMOVE

@@ -1,0 +1,144 @@
+"""Finds an identifier that a task names: as written, or under a like name."""
+
+import re
+from collections.abc import Sequence
+
+from fidelity.check.asks.vocabulary import FILLER, ROLES, TELLING_ROLES, UI_ROLES
+from fidelity.check.match.corpus import Shelf, plain_name, title_of
+from fidelity.check.match.parts import Part, best, found, missing, unsure
+from fidelity.check.match.paths import kind_of
+from fidelity.check.match.substance import Substance
+from fidelity.code.facts import MODULE, Kind
+from fidelity.code.linking import Ref
+from fidelity.code.words import stem_set, stems
+
+_ALIKE = [
+    stem_set(group)
+    for group in (
+        "dialog modal form popup drawer sheet",
+        "page view screen",
+        "endpoint route router api controller handler view viewset",
+        "model entity schema struct",
+        "service manager engine usecase client",
+        "store context provider slice",
+        "repository dao store",
+        "util utility helper",
+    )
+]
+_VERB_PREFIXES = frozenset(stems("get use is has handle do on"))
+
+
+class Names:
+    def __init__(self, substance: Substance) -> None:
+        self.substance = substance
+        self.corpus = substance.corpus
+        self.index = substance.index
+
+    def defined(self, name: str, homes: Sequence[str] = (), kind: str = "") -> Part | None:
+        """The definition of `name`, preferring one in `homes`; `kind` limits the language."""
+        holder, _, last = name.rpartition(".")
+        refs = [
+            ref
+            for ref in self.corpus.defined(last)
+            if (not kind or kind_of(ref.path) == kind) and self._is_product(ref, homes)
+        ]
+        if holder:
+            refs = [ref for ref in refs if self._belongs_to(ref, holder)]
+        same_case = [ref for ref in refs if self.index.symbol(ref).name[0] == last[0]]
+        refs = [ref for ref in refs if ref.path in homes] or same_case or refs
+        # An interface is as good as what implements it.
+        concrete = [ref for ref in refs if self.index.symbol(ref).kind is not Kind.TYPE]
+        return best([self.substance.of_symbol(ref) for ref in concrete or refs]) if refs else None
+
+    def _is_product(self, ref: Ref, homes: Sequence[str]) -> bool:
+        in_product = self.corpus.shelf_of[ref.path] is Shelf.PRODUCT or ref.path in homes
+        return in_product and not self.index.symbol(ref).test_only
+
+    def _belongs_to(self, ref: Ref, holder: str) -> bool:
+        symbol = self.index.symbol(ref)
+        parent = self.index.symbol(Ref(ref.path, symbol.parent)).name
+        owners = {plain_name(name) for name in (symbol.owner, parent, title_of(ref.path))}
+        return plain_name(holder.rpartition(".")[2]) in owners
+
+    def used(self, name: str, paths: Sequence[str]) -> Part | None:
+        """Where the files spell `name`: as a field, a key, a string or someone else's symbol."""
+        last = name.rpartition(".")[2]
+        pieces = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", last) or [re.escape(last)]
+        spelt = "[_-]?".join(pieces)
+        pattern = re.compile(rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:{spelt}s?)(?![a-z])")
+        wanted = stems(last)
+        holders = [path for path in paths if self.corpus.words(path).issuperset(wanted)]
+        for path in sorted(holders, key=lambda path: not self.substance.file_runs(path)):
+            if place := self.corpus.line_of(path, pattern):
+                return found(f"`{name}` is in the code", place)
+        return None
+
+    def renamed(
+        self, name: str, roles: frozenset[str] = frozenset(), kind: str = "", *, ui: bool = False
+    ) -> Part | None:
+        """A file or definition whose name has the same key words, and a role that fits."""
+        words = set(stems(name))
+        roles = roles | (words & (ROLES | UI_ROLES))
+        core = words - ROLES - _VERB_PREFIXES
+        core = core - FILLER or core
+        if not core:
+            return None
+        candidates: list[tuple[int, Part]] = []
+        for path in self.corpus.shelves[Shelf.PRODUCT]:
+            if not self.corpus.words(path).issuperset(core) or (kind and kind_of(path) != kind):
+                continue
+            if ui and not self.corpus.is_ui(path):
+                continue
+            around = set(stems(path))
+            title = set(stems(title_of(path)))
+            if (distance := _distance(core, roles, title, around)) is not None:
+                candidates.append((distance, self.substance.of_file(path, frozenset(core))))
+            for ref, own in self.corpus.names(path):
+                distance = _distance(core, roles, set(own), around) if core <= own else None
+                if distance is not None and self._can_stand_for(ref, name):
+                    candidates.append((distance, self.substance.of_symbol(ref)))
+        if not candidates:
+            return None
+        nearest = min(distance for distance, _ in candidates)
+        part = best([part for distance, part in candidates if distance <= nearest + 1])
+        if part.absent and nearest > 1:
+            return None
+        return Part(part.finding, f"{part.reason} (taken for `{name}`)", part.places, part.refs)
+
+    def _can_stand_for(self, ref: Ref, name: str) -> bool:
+        symbol = self.index.symbol(ref)
+        if symbol.test_only or symbol.kind is Kind.TYPE:
+            return False
+        return symbol.parent == MODULE or (name[0].islower() and symbol.kind is not Kind.VARIABLE)
+
+    def anywhere(self, name: str, roles: frozenset[str], homes: Sequence[str]) -> Part:
+        """For a name with no path of its own."""
+        shelves = self.corpus.shelves
+        part = (
+            self.defined(name, homes)
+            or self.used(name, [*homes, *shelves[Shelf.PRODUCT], *shelves[Shelf.CONFIG]])
+            or self.renamed(name, roles, ui=not roles.isdisjoint(UI_ROLES))
+        )
+        if part:
+            return part
+        core = set(stems(name)) - ROLES - FILLER - _VERB_PREFIXES
+        for path in homes:
+            if self.corpus.words(path).issuperset(core):
+                return unsure(f"there is no `{name}`, but `{path}` may do its work")
+        return missing(f"nothing is called `{name}`, or anything like it")
+
+
+def _distance(core: set[str], roles: frozenset[str], own: set[str], around: set[str]) -> int | None:
+    """How many words apart two names are; None when they are not the same thing."""
+    if not core <= own:
+        return None
+    wanted = roles & ROLES
+    fitting = wanted.union(*(group for group in _ALIKE if group & wanted))
+    extra = own - core - fitting - FILLER - _VERB_PREFIXES
+    if not fitting.isdisjoint(own | around):
+        distance = len(extra)
+    elif wanted & TELLING_ROLES or (wanted and own & ROLES):
+        return None
+    else:
+        distance = len(extra) + bool(wanted)
+    return distance if distance <= min(len(core), 2) else None

@@ -1,0 +1,98 @@
+"""The things that a task names, each with what became of it, and how they add up."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from fidelity.code.linking import Ref
+from fidelity.model.finding import ABSENT, Citation, Finding, Judgement
+from fidelity.model.location import Location
+
+_MOST_CITATIONS = 6
+_MOST_REASONS = 2
+_REMEDIES = {
+    Finding.MISSING: "Build it, or untick the task.",
+    Finding.STUB: "Replace the placeholder with the real thing, or untick the task.",
+    Finding.UNREACHABLE: "Wire it in: call, mount or render it from code that runs.",
+    Finding.PARTIAL: "Finish the rest, or narrow the task to what was built.",
+    Finding.UNDETERMINED: "A test of it would settle this, as would naming its file or symbol.",
+}
+
+
+class Part(Struct, frozen=True):
+    finding: Finding
+    reason: str
+    places: tuple[Location, ...] = ()
+    refs: tuple[Ref, ...] = ()
+
+    @property
+    def found(self) -> bool:
+        return self.finding is Finding.DELIVERED
+
+    @property
+    def absent(self) -> bool:
+        return self.finding in ABSENT or self.finding is Finding.PARTIAL
+
+
+def found(reason: str, *places: Location) -> Part:
+    return Part(Finding.DELIVERED, reason, places)
+
+
+def missing(reason: str, *places: Location) -> Part:
+    return Part(Finding.MISSING, reason, places)
+
+
+def unsure(reason: str, *places: Location) -> Part:
+    return Part(Finding.UNDETERMINED, reason, places)
+
+
+def best(parts: Sequence[Part]) -> Part:
+    """Of several candidates for one thing, the one most in the task's favour."""
+    order = (
+        Finding.DELIVERED,
+        Finding.PARTIAL,
+        Finding.UNDETERMINED,
+        Finding.UNREACHABLE,
+        Finding.STUB,
+        Finding.MISSING,
+    )
+    return min(parts, key=lambda part: order.index(part.finding))
+
+
+def add_up(main: Sequence[Part], extra: Sequence[Part] = ()) -> Judgement:
+    """`main` is what the task is about; `extra` can only make it partial."""
+    present = [p for p in main if p.found or p.finding is Finding.PARTIAL]
+    lacking = [p for p in main if p.absent]
+    if present:
+        lacking += [p for p in extra if p.absent]
+        present += [p for p in extra if p.found]
+        if not lacking:
+            return _judgement(Finding.DELIVERED, present[:1], present)
+        share = len(present) / (len(present) + len(lacking))
+        return _judgement(Finding.PARTIAL, lacking, [*lacking, *present], share)
+    if len(lacking) < len(main):
+        doubts = [p for p in main if not p.absent]
+        return _judgement(Finding.UNDETERMINED, doubts[:1], doubts)
+    kinds = [p.finding for p in lacking]
+    worst = next(f for f in (Finding.UNREACHABLE, Finding.STUB, Finding.MISSING) if f in kinds)
+    return _judgement(worst, [p for p in lacking if p.finding is worst], lacking)
+
+
+def _judgement(
+    finding: Finding, telling: Sequence[Part], cited: Sequence[Part], share: float = 1.0
+) -> Judgement:
+    reasons = list(dict.fromkeys(part.reason for part in telling))
+    reason = "; ".join(reasons[:_MOST_REASONS])
+    if len(reasons) > _MOST_REASONS:
+        reason += f" (and {len(reasons) - _MOST_REASONS} more)"
+    notes: dict[Location, str] = {}
+    for part in (*telling, *cited):
+        for place in part.places:
+            notes.setdefault(place, part.reason)
+    citations = tuple(Citation(*entry) for entry in notes.items())[:_MOST_CITATIONS]
+    return Judgement(finding, reason, citations, _REMEDIES.get(finding, ""), share)
+
+
+def listed(names: Sequence[str], word: str = "or") -> str:
+    quoted = [f"“{name}”" for name in names[:4]]
+    return f"{', '.join(quoted[:-1])} {word} {quoted[-1]}" if len(quoted) > 1 else "".join(quoted)

@@ -1,0 +1,146 @@
+"""Finds the files that a path in a task means, wherever they ended up."""
+
+import fnmatch
+import posixpath
+import re
+
+from fidelity.check.match.corpus import Corpus, plain_name, title_of
+from fidelity.code.languages import LANGUAGE_OF_SUFFIX
+from fidelity.code.roles import is_test_path, suffix_of
+from fidelity.code.words import stems
+
+_SAME_KIND = {"yml": "yaml", "scss": "css", "less": "css", "htm": "html", "mdx": "md", "rst": "md"}
+_OPPOSITES = (
+    {"frontend", "client", "web", "ui"},
+    {"backend", "server"},
+)
+# So many folders have one of these that the name alone says nothing.
+_COMMON_NAMES = frozenset(
+    "index page route main mod lib init layout views models urls forms tests types utils client "
+    "config constants schema schemas service router routes handler base helpers readme".split()
+)
+_TOOL_CONFIG = re.compile(r"\.?([a-z]+?)(?:rc|\.config)(?:\.\w+)?")
+
+
+def kind_of(path: str) -> str:
+    """Files of one kind can stand in for each other: `.js` for `.tsx`, `.yml` for `.yaml`."""
+    suffix = suffix_of(path)
+    return LANGUAGE_OF_SUFFIX.get(suffix) or _SAME_KIND.get(suffix, suffix)
+
+
+def is_folder(hint: str) -> bool:
+    name = hint.rpartition("/")[2]
+    return name in ("", "*", "**") or ("." not in name and "/" in hint and name.islower())
+
+
+def resolve(corpus: Corpus, hint: str) -> list[str]:
+    """The files at `hint`, or else those that are plainly the same file moved or respelt."""
+    hint = re.sub(r"\{(\w+)\}", r"[\1]", hint)
+    if is_folder(hint):
+        return _in_folder(corpus, hint.rstrip("/*")) or _moved(corpus, hint.rstrip("/*"), None)
+    if "*" in hint:
+        pattern = hint.replace("[", "[[]").replace("**/", "*")
+        return [p for p in _all(corpus) if fnmatch.fnmatchcase(f"/{p}", f"*/{pattern}")]
+    name = hint.rpartition("/")[2]
+    namesakes = corpus.by_file_name.get(plain_name(name.rpartition(".")[0] or name), [])
+    if hint in namesakes:
+        return [hint]
+    deeper = [path for path in namesakes if path.endswith(f"/{hint}")]
+    return deeper or _moved(corpus, hint, kind_of(hint)) or _same_setting(corpus, name)
+
+
+def _all(corpus: Corpus) -> list[str]:
+    return [*corpus.index.listing.roles, *corpus.index.listing.skipped]
+
+
+def _in_folder(corpus: Corpus, folder: str) -> list[str]:
+    everything = _all(corpus)
+    parts = folder.split("/")
+    for start in range(max(1, len(parts) - 1)):
+        tail = "/".join(parts[start:])
+        inside = [p for p in everything if p.startswith(f"{tail}/") or p == tail]
+        inside = inside or [p for p in everything if f"/{tail}/" in p and _same_side(folder, p)]
+        if inside:
+            return inside
+    return []
+
+
+def _moved(corpus: Corpus, hint: str, kind: str | None) -> list[str]:
+    folder, name = posixpath.split(hint)
+    stem = plain_name(name.rpartition(".")[0] or name)
+    candidates = list(corpus.by_file_name.get(stem, ()))
+    # A module may have grown into a package.
+    for entry in ("index", "init", "mod"):
+        found = corpus.by_file_name.get(entry, ())
+        candidates += [
+            p for p in found if plain_name(posixpath.dirname(p).rpartition("/")[2]) == stem
+        ]
+    if stem not in _COMMON_NAMES:
+        candidates += corpus.by_file_name.get(stem[:-1] if stem.endswith("s") else f"{stem}s", ())
+    wanted = _folder_stems(folder)
+    scored = [
+        (len(wanted & _folder_stems(posixpath.dirname(path))), path)
+        for path in candidates
+        if (kind_of(path) == kind if kind is not None else path in corpus.index.files)
+        and is_test_path(path) == is_test_path(hint)
+        and _same_side(hint, path)
+        and _same_place(hint, path, stem)
+    ]
+    top = max(scored, default=(0, ""))[0]
+    return [path for score, path in scored if score == top]
+
+
+def _same_place(hint: str, path: str, stem: str) -> bool:
+    """A common name, or a one-word one, is only the same file in a like-named folder."""
+    if "/" not in hint or (stem not in _COMMON_NAMES and len(stems(title_of(hint))) > 1):
+        return True
+    ours, theirs = (_own_folder(name) for name in (hint, path))
+    if ours == theirs:
+        return True
+    if stem in _COMMON_NAMES:
+        return False
+    layers = [_layer(folder) for folder in (ours, theirs)]
+    return not all(layers) or layers[0] == layers[1]
+
+
+def _own_folder(path: str) -> str:
+    folders = [re.sub(r"\[.*\]", "[]", part) for part in path.split("/")[:-1]]
+    named = [part for part in folders if part != "src" and not part.startswith("(")]
+    return "/".join(named[-2:] if named[-1:] == ["[]"] else named[-1:])
+
+
+def _layer(folder: str) -> str:
+    layers = (
+        "api routes routers handlers controllers endpoints views v1",
+        "models entities domain",
+        "schemas dto types",
+        "services usecases",
+        "repositories repository storage",
+        "middleware",
+        "commands",
+    )
+    return next((layer for layer in layers if folder in layer.split()), "")
+
+
+def _folder_stems(folder: str) -> set[str]:
+    return set(stems(folder)) - {"src"}
+
+
+def _same_side(hint: str, path: str) -> bool:
+    ours, theirs = (set(re.split(r"[/_-]", posixpath.dirname(name))[:3]) for name in (hint, path))
+    front, back = _OPPOSITES
+    return not any(
+        ours & one and theirs & other and not theirs & one
+        for one, other in ((front, back), (back, front))
+    )
+
+
+def _same_setting(corpus: Corpus, name: str) -> list[str]:
+    """A tool's settings under another of the names that it reads."""
+    if tool := _TOOL_CONFIG.fullmatch(name):
+        pattern = rf"\.?{tool[1]}(?:rc|\.config)(?:\.\w+)?"
+    elif re.fullmatch(r"(?:docker-)?compose\.ya?ml", name):
+        pattern = r"(?:docker-)?compose\.ya?ml"
+    else:
+        return []
+    return [path for path in _all(corpus) if re.fullmatch(pattern, path.rpartition("/")[2])]

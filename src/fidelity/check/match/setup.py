@@ -1,0 +1,89 @@
+"""Judges setting up: dependencies, tools and folders."""
+
+import re
+from functools import cached_property
+
+from fidelity.check.asks.ask import Ask, Term
+from fidelity.check.match.corpus import Corpus, Shelf, plain_name
+from fidelity.check.match.parts import Part, found, listed, missing
+from fidelity.check.match.prose import Prose, all_terms
+from fidelity.code.words import stems
+from fidelity.model.location import Location
+
+_TOKEN = re.compile(r"@?[A-Za-z][\w.-]*(?:/[\w.-]+)*", re.ASCII)
+_INSTALLS = re.compile(r"(?i)install|dependenc|packages?\b|crates?\b|安[装裝]|依赖|インストール")
+_STRUCTURE = re.compile(r"(?i)structure|skeleton|layout|director|folder|结构|結構|構造|目录")
+_PROJECT = re.compile(r"(?i)project|workspace|monorepo|module|\bapp\b|專案|项目|プロジェクト")
+
+
+class Setup:
+    def __init__(self, corpus: Corpus, prose: Prose) -> None:
+        self.corpus = corpus
+        self.prose = prose
+        self.index = corpus.index
+
+    @cached_property
+    def _declared(self) -> dict[str, tuple[str, str]]:
+        """(manifest, dependency), by each plain name that a task may use for the dependency."""
+        declared = {}
+        for manifest in self.index.manifests:
+            for dependency in manifest.dependencies:
+                pieces = re.sub(r"/v\d+$", "", dependency).split("/")
+                scope = pieces[0] if dependency.startswith("@") and pieces[0] != "@types" else ""
+                last = re.sub(
+                    r"^(?:spring-boot-starter|python|node|go)-|[.-]?(?:js|css)$", "", pieces[-1]
+                )
+                for name in filter(None, (scope, last, pieces[-1], dependency)):
+                    declared[plain_name(name)] = manifest.path, dependency
+        return declared
+
+    def dependencies(self, text: str) -> list[Part]:
+        """The declared dependencies that the text names."""
+        tokens = [plain_name(token) for token in _TOKEN.findall(text)]
+        names = [*tokens, *map("".join, zip(tokens, tokens[1:], strict=False))]
+        names += [name.removesuffix("js") for name in tokens]
+        declared = dict.fromkeys(self._declared[name] for name in names if name in self._declared)
+        return [
+            found(f"`{name}` is a declared dependency", self._line(path, name))
+            for path, name in declared
+            if name not in ("core", "test", "config", "client", "web", "types", "api", "cli")
+        ]
+
+    def _line(self, path: str, name: str) -> Location:
+        return self.corpus.line_of(path, re.compile(re.escape(name))) or Location(path)
+
+    def parts(self, ask: Ask) -> list[Part]:
+        """Empty when the task is not of a kind that manifests, settings or folders settle."""
+        title = ask.title
+        shelves = (Shelf.CONFIG, Shelf.PRODUCT, Shelf.TEST)
+        libraries = [term for term in title.terms if term.library]
+        absent = [self._absent(term) for term in self.prose.nowhere(libraries, shelves)]
+        declared = self.dependencies(title.text)
+        if declared and (_INSTALLS.search(title.text) or _PROJECT.search(title.text)):
+            return declared + absent
+        if _PROJECT.search(title.text) or _STRUCTURE.search(title.text):
+            return self.dependencies(ask.text) or self._a_project(ask)
+        if declared or absent:
+            return declared + absent
+        if _INSTALLS.search(title.text) and self.index.manifests:
+            if listed_below := self.dependencies(ask.text):
+                return listed_below
+            terms = all_terms(title)
+            if (
+                terms
+                and len(self.prose.nowhere(terms, shelves)) == len(terms)
+                and not title.foreign
+            ):
+                return [missing(f"no manifest declares {listed([term.label for term in terms])}")]
+        return []
+
+    def _absent(self, library: Term) -> Part:
+        return missing(f"nothing declares or uses {listed([library.label])}")
+
+    def _a_project(self, ask: Ask) -> list[Part]:
+        wanted = set(stems(ask.text))
+        for path in self.corpus.shelves[Shelf.PRODUCT]:
+            folder = path.rpartition("/")[0]
+            if not wanted.isdisjoint(stems(folder)):
+                return [found(f"the project is laid out, with `{folder}/`", Location(path))]
+        return [found("the project is set up", Location(m.path)) for m in self.index.manifests[:1]]

@@ -1,0 +1,178 @@
+"""Whether code that was found counts: does it run, and is it more than a placeholder?"""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from fidelity.check.match.corpus import Corpus, Shelf, plain_name, title_of
+from fidelity.check.match.parts import Part, best, found, unsure
+from fidelity.code.facts import MODULE, Body, Kind, Symbol
+from fidelity.code.linking import Ref
+from fidelity.code.roles import Role
+from fidelity.code.words import stems
+from fidelity.model.finding import Finding
+from fidelity.model.location import Location
+
+_PLACEHOLDERS = {
+    Body.EMPTY: "has an empty body",
+    Body.NOT_IMPLEMENTED: "only says that it is not implemented",
+    Body.LOGS_ONLY: "only logs",
+    Body.IGNORES_INPUT: "ignores its arguments and returns fixed data",
+    Body.FIXED: "returns fixed data",
+}
+_CALLABLE = (Kind.FUNCTION, Kind.METHOD)
+_SETTING_UP = re.compile(r"__\w+__|constructor|[Nn]ew\w*|init|default|close|dispose|fmt")
+_PRINTS = re.compile(r"(?i)log|print|show|display|report|echo|help|usage|version|banner|warn|info")
+
+
+class Substance:
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        self.index = corpus.index
+
+    def of_symbol(self, ref: Ref, label: str = "") -> Part:
+        symbol = self.index.symbol(ref)
+        label = label or f"`{symbol.name}`"
+        place = self.index.location(ref)
+        if flaw := self.placeholder(ref):
+            return Part(Finding.STUB, f"{label} {flaw}", (place,), (ref,))
+        if not self.runs(ref):
+            return self.idle(label, ref, place)
+        if (line := self.admission(ref)) is not None:
+            reason = f"{label} says itself that it is unfinished"
+            return Part(Finding.PARTIAL, reason, (Location(ref.path, line), place), (ref,))
+        return Part(Finding.DELIVERED, f"{label} is defined and in use", (place,), (ref,))
+
+    def of_file(self, path: str, about: frozenset[str] = frozenset()) -> Part:
+        """Judged by the definitions that the file, or the stems in `about`, are named after."""
+        label, facts = f"`{path}`", self.index.files.get(path)
+        if path not in self.index.listing.roles:
+            return found(f"{label} is there", Location(path))
+        if not self.corpus.code(path).strip() and not path.endswith(("__init__.py", "keep")):
+            return Part(Finding.STUB, f"{label} is empty", (Location(path),))
+        if facts is None or self.corpus.shelf_of.get(path) is not Shelf.PRODUCT:
+            return found(f"{label} is there", Location(path))
+        principals = self.principals(path, about)
+        if not principals:
+            return found(f"{label} is there", Location(path))
+        parts = [self.of_symbol(ref) for ref in principals]
+        running = [p for p, ref in zip(parts, principals, strict=True) if self.runs(ref)]
+        stubs = [part for part in running if part.finding is Finding.STUB]
+        if stubs and len(running) > len(stubs) >= len(running) / 2:
+            return Part(Finding.PARTIAL, stubs[0].reason, stubs[0].places, stubs[0].refs)
+        return best(running or parts)
+
+    def principals(self, path: str, about: frozenset[str] = frozenset()) -> list[Ref]:
+        top = [
+            (ref, symbol)
+            for ref, symbol in self.index.symbols(path)
+            if symbol.parent == MODULE and symbol.name and not symbol.test_only and not symbol.owner
+        ]
+        doers = [(ref, s) for ref, s in top if s.kind in (Kind.FUNCTION, Kind.CLASS)]
+        title = plain_name(title_of(path))
+        namesakes = [ref for ref, symbol in doers if plain_name(symbol.name) == title]
+        if namesakes and all(map(self.runs, namesakes)):
+            return namesakes
+        wanted = about | set(stems(title_of(path)))
+        variables = [(ref, s) for ref, s in top if s.kind is Kind.VARIABLE and s.value is None]
+        related = [ref for ref, s in doers + variables if not wanted.isdisjoint(stems(s.name))]
+        if namesakes:
+            return [
+                ref for ref in related if self.index.symbol(ref).kind is not Kind.CLASS
+            ] + namesakes
+        if any(self.index.symbol(ref).kind is not Kind.VARIABLE for ref in related):
+            if any(map(self.runs, related)):
+                return related
+        return [ref for ref, _ in doers + variables or top]
+
+    def runs(self, ref: Ref) -> bool:
+        if ref in self.index.live:
+            return True
+        # A type leaves nothing to run, so it is as live as its file.
+        return self.index.symbol(ref).kind is Kind.TYPE and self.file_runs(ref.path)
+
+    def file_runs(self, path: str) -> bool:
+        """Whether any definition in it runs. A file that is not parsed is taken to."""
+        if path not in self.index.files:
+            return True
+        return path in self._running_files or len(self.index.files[path].symbols) == 1
+
+    @cached_property
+    def _running_files(self) -> set[str]:
+        return {
+            ref.path for ref in self.index.live if ref.number != MODULE
+        } | self.index.entry_files
+
+    def idle(self, label: str, ref: Ref, place: Location) -> Part:
+        """The finding for code that no entry point reaches, if the entry points can be trusted."""
+        if self.corpus.shelf_of.get(ref.path) is Shelf.TEST:
+            return Part(Finding.DELIVERED, f"{label} is defined among the tests", (place,), (ref,))
+        if not self._has_entry_point(ref.path):
+            return unsure(f"{label} is there, but no entry point was found to trace it from", place)
+        if user := self._unparsed_user(ref):
+            return unsure(f"{label} may be used by `{user}`, which is not parsed", place)
+        reason = f"{label} is written, but nothing that runs uses it"
+        return Part(Finding.UNREACHABLE, reason, (place,), (ref,))
+
+    def _has_entry_point(self, path: str) -> bool:
+        language = self.index.files[path].language
+        folders = [
+            f"{manifest.folder}/"
+            for manifest in self.index.manifests
+            if manifest.language == language and path.startswith(f"{manifest.folder}/")
+        ]
+        start = max(folders, key=len, default="")
+        return any(
+            other.startswith(start)
+            and self.index.files[other].language == language
+            and not re.search(r"\.config\.|\.d\.ts$|(?:^|/)(?:setup\.py|build\.rs|\.\w+rc)", other)
+            for other in self._running_files
+        )
+
+    def _unparsed_user(self, ref: Ref) -> str:
+        name = self.index.symbol(ref).name
+        if len(name) < 4:
+            return ""
+        pattern = re.compile(rf"\b{re.escape(name)}\b")
+        others = self.index.listing.with_role(Role.OTHER_CODE)
+        return next((path for path in others if pattern.search(self.corpus.code(path))), "")
+
+    def placeholder(self, ref: Ref, *, serves: bool = False) -> str:
+        """What makes the symbol a placeholder, if it is one. `serves`: it answers a request."""
+        symbol = self.index.symbol(ref)
+        if symbol.kind in _CALLABLE:
+            return _flaw(symbol, serves=serves)
+        methods = [self.index.symbol(method) for method in self.methods(ref)]
+        working = [
+            m for m in methods if not _SETTING_UP.fullmatch(m.name) and m.name != symbol.name
+        ]
+        if working and not any(m.body is Body.ABSTRACT for m in methods):
+            flaws = [_flaw(method) for method in working]
+            if all(flaws) and not re.search(r"(?i)base|abstract|null|noop|mock|fake", symbol.name):
+                return f"has only placeholders for methods: `{working[0].name}` {flaws[0]}"
+        return ""
+
+    def methods(self, ref: Ref) -> list[Ref]:
+        symbol = self.index.symbol(ref)
+        if symbol.kind is not Kind.CLASS:
+            return []
+        return [
+            method
+            for method, found_symbol in self.index.symbols(ref.path)
+            if found_symbol.kind is Kind.METHOD
+            and (found_symbol.parent == ref.number or found_symbol.owner == symbol.name)
+        ]
+
+    def admission(self, ref: Ref) -> int | None:
+        """The line where a function, or most of a class, owns up to being unfinished."""
+        members: Sequence[Ref] = self.methods(ref) or [ref]
+        lines = [line for member in members if (line := self.index.symbol(member).admission)]
+        return lines[0] if len(lines) * 2 >= len(members) else None
+
+
+def _flaw(symbol: Symbol, *, serves: bool = False) -> str:
+    if symbol.body is Body.FIXED and not (serves or symbol.admission):
+        return ""
+    if symbol.body is Body.LOGS_ONLY and _PRINTS.search(symbol.name) and not symbol.admission:
+        return ""
+    return _PLACEHOLDERS.get(symbol.body, "")

@@ -1,0 +1,165 @@
+"""Finds the routes, pages and commands that a task names."""
+
+import re
+from collections.abc import Sequence
+
+from fidelity.check.asks.ask import RouteAsk
+from fidelity.check.match.corpus import Shelf, plain_name, title_of
+from fidelity.check.match.parts import Part, best, found, missing, unsure
+from fidelity.check.match.substance import Substance
+from fidelity.code.facts import Kind
+from fidelity.code.surfaces import Surface
+from fidelity.code.words import stems
+from fidelity.model.finding import Finding
+from fidelity.model.scorecard import SurfaceKind
+
+_ANY = "*"
+_MOUNT_POINT = re.compile(r"api|v\d+|rest")
+# These may rightly answer the same thing every time.
+_MAY_BE_FIXED = re.compile(
+    r"(?i)^/?(?:api/?)?(?:v\d/?)?$|health|ping|ready|live|version|status|info|about|log.?out|hello"
+)
+
+
+def segments(path: str) -> tuple[str, ...]:
+    parts = [part for part in path.split("/") if part and not re.fullmatch(r"\(.*\)", part)]
+    return tuple(
+        _ANY if re.search(r"[{\[<:*$]|^\d+$", part) else plain_name(part) for part in parts
+    )
+
+
+def serves(surface: Surface, asked: RouteAsk) -> bool:
+    """Plans often leave out a mount point, or give one that was put on elsewhere."""
+    if surface.kind is SurfaceKind.COMMAND:
+        return False
+    methods = {asked.method, "GET" if surface.method == "PAGE" else surface.method} - {"", "ANY"}
+    if len(methods) > 1 and methods != {"PUT", "PATCH"}:
+        return False
+    ours, theirs = segments(asked.path), segments(surface.name)
+    if surface.method == "PAGE" or (not asked.method and "api" not in ours):
+        return ours == theirs or (not asked.method and _ends_with(theirs, ours))
+    ours = tuple(part for part in ours if not _MOUNT_POINT.fullmatch(part))
+    theirs = tuple(part for part in theirs if not _MOUNT_POINT.fullmatch(part))
+    return ours == theirs or _ends_with(theirs, ours)
+
+
+def _ends_with(whole: tuple[str, ...], tail: tuple[str, ...]) -> bool:
+    return bool(tail) and whole[-len(tail) :] == tail and _ANY not in whole[: -len(tail)]
+
+
+class Surfaces:
+    def __init__(self, substance: Substance) -> None:
+        self.substance = substance
+        self.corpus = substance.corpus
+        self.index = substance.index
+
+    def route(self, asked: RouteAsk, homes: Sequence[str] = (), *, page: bool = False) -> Part:
+        candidates = [surface for surface in self.index.surfaces if serves(surface, asked)]
+        if page and any(s.kind is SurfaceKind.PAGE for s in self.index.surfaces):
+            candidates = [s for s in candidates if "api" not in segments(s.name)]
+        exact = [s for s in candidates if segments(s.name) == segments(asked.path)]
+        if candidates:
+            parts = [self.judge(surface) for surface in candidates]
+            return best([self.judge(surface) for surface in exact] + parts)
+        return self._unserved(asked, homes, page=page)
+
+    def judge(self, surface: Surface) -> Part:
+        label, substance = f"`{surface}`", self.substance
+        places = (*map(self.index.location, surface.handlers[:1]), surface.location)
+        refs = (surface.symbol, *surface.handlers)
+        if not surface.live:
+            idle = substance.idle(label, surface.symbol, surface.location)
+            if idle.finding is not Finding.UNREACHABLE:
+                return idle
+            reason = f"{label} is written, but nothing that runs mounts it"
+            return Part(idle.finding, reason, idle.places, refs)
+        answers = surface.kind is SurfaceKind.ROUTE and not _MAY_BE_FIXED.search(surface.name)
+        flaws = [substance.placeholder(handler, serves=answers) for handler in surface.handlers]
+        if flaws and all(flaws):
+            return Part(Finding.STUB, f"the handler of {label} {flaws[0]}", places, refs)
+        if any(substance.admission(handler) for handler in surface.handlers):
+            reason = f"the handler of {label} says itself that it is unfinished"
+            return Part(Finding.PARTIAL, reason, places, refs)
+        done = "is registered" if surface.kind is SurfaceKind.COMMAND else "is served"
+        return Part(Finding.DELIVERED, f"{label} {done}", places, refs)
+
+    def _unserved(self, asked: RouteAsk, homes: Sequence[str], *, page: bool) -> Part:
+        label = f"`{asked}`"
+        words = [w for w in re.split(r"/", asked.path) if segments(w) not in ((), (_ANY,))]
+        words = [word for word in words if not _MOUNT_POINT.fullmatch(word)]
+        if not words:
+            return unsure(f"{label} was not found among the routes")
+        if orphan := self._unrouted_handler(asked, words[-1], homes):
+            return orphan
+        kind = SurfaceKind.PAGE if page else SurfaceKind.ROUTE
+        known = [surface for surface in self.index.surfaces if surface.kind is kind]
+        if similar := next((s for s in known if s.live and _resembles(s, asked, words)), None):
+            return unsure(f"{label} is not served, though `{similar}` is", similar.location)
+        literal = re.compile(rf"""["'`/]{re.escape(words[-1])}["'`/?]""")
+        read = {surface.location.path for surface in known}
+        for path in self.corpus.shelves[Shelf.PRODUCT] + self.corpus.shelves[Shelf.CONFIG]:
+            # A path in a file whose routes were read, or in a client, serves nothing.
+            if known and (path in read or self.corpus.is_ui(path) != page):
+                continue
+            if self.corpus.words(path).issuperset(stems(" ".join(words))) and (
+                place := self.corpus.line_of(path, literal)
+            ):
+                return unsure(f"{label} is named in the code, but not as a known route", place)
+        if not known and not self.index.surfaces:
+            return unsure(f"no routes could be read, so {label} could not be looked for")
+        return missing(f"nothing serves {label}")
+
+    def _unrouted_handler(self, asked: RouteAsk, last: str, homes: Sequence[str]) -> Part | None:
+        wanted = set(stems(last))
+        refs = [
+            ref
+            for path in homes
+            for ref, name in self.corpus.names(path)
+            if wanted <= name and self.index.symbol(ref).kind in (Kind.FUNCTION, Kind.METHOD)
+        ]
+        if not refs or any(map(self.substance.runs, refs)):
+            return None
+        label = f"`{self.index.symbol(refs[0]).name}`, for `{asked}`,"
+        return self.substance.idle(label, refs[0], self.index.location(refs[0]))
+
+    def command(self, command: str) -> Part:
+        words = command.split()
+        commands = [s for s in self.index.surfaces if s.kind is SurfaceKind.COMMAND]
+        # The first word may be the program's name, and the last an argument.
+        for word in reversed(words[1:] or words):
+            if same := [s for s in commands if names_command(s, word)]:
+                group = set(stems(" ".join(words[:-1])))
+                near = [s for s in same if group & set(stems(f"{s.name} {s.location.path}"))]
+                return best([self.judge(surface) for surface in near or same])
+            if part := self._dispatched(command, word):
+                return part
+        return missing(f"there is no `{command}` command")
+
+    def _dispatched(self, command: str, word: str) -> Part | None:
+        """A command that is told apart by hand, or by a library that is not known."""
+        literal = re.compile(rf"""["'`]/?{re.escape(word)}["'`]|\b(?:cmd|do)_{re.escape(word)}\b""")
+        for path in self.corpus.shelves[Shelf.PRODUCT]:
+            if not self.corpus.words(path).issuperset(stems(word)):
+                continue
+            if re.search(r"(?:commands?|cmd)/", path) and plain_name(title_of(path)) == plain_name(
+                word
+            ):
+                return self.substance.of_file(path)
+            if self.substance.file_runs(path) and (place := self.corpus.line_of(path, literal)):
+                if re.search(r"argv|[aA]rgs|[cC]ommand", self.corpus.code(path)):
+                    return found(f"`{command}` is dispatched by name", place)
+        return None
+
+
+def names_command(surface: Surface, word: str) -> bool:
+    return plain_name(re.split(r"[ :]", surface.name)[-1]) == plain_name(word)
+
+
+def _resembles(surface: Surface, asked: RouteAsk, words: list[str]) -> bool:
+    """The same method and words in another order or form."""
+    if asked.method and surface.method not in (asked.method, "ANY"):
+        return False
+    theirs = set(stems(re.sub(r"[{\[<:][^/]*", "", surface.name))) - {"api"}
+    ours = set(stems(" ".join(words)))
+    same_shape = segments(surface.name)[-1:] == segments(asked.path)[-1:]
+    return ours == theirs or (same_shape and bool(theirs) and (ours < theirs or theirs < ours))

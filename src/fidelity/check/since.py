@@ -1,0 +1,53 @@
+"""Boxes that were ticked since a revision while none of their code changed."""
+
+from collections.abc import Sequence
+
+from fidelity.brief.load import parse_brief
+from fidelity.check.footprint import Matched, footprint
+from fidelity.check.match.corpus import Corpus
+from fidelity.model.brief import Mark, Task
+from fidelity.model.errors import BriefError
+from fidelity.model.finding import Finding
+from fidelity.model.location import Location
+from fidelity.system.history import Change
+
+
+def ticked_without_change(corpus: Corpus, plan: Sequence[Matched], change: Change) -> set[Location]:
+    """The tasks, by their place in the brief."""
+    briefs = {matched.task.source.path for matched in plan}
+    earlier = {path: _ticked_before(path, change) for path in briefs & change.paths}
+    changed = change.paths - briefs
+    return {
+        matched.task.source
+        for matched in plan
+        if _is_newly_ticked(matched.task, earlier.get(matched.task.source.path))
+        and matched.judgement.finding is not Finding.NOT_CODE
+        and not _has_changed(corpus, matched, changed)
+    }
+
+
+def _ticked_before(path: str, change: Change) -> set[str] | None:
+    """The keys and descriptions of the tasks ticked then; None if that cannot be told."""
+    try:
+        tasks = parse_brief(path, change.before(path) or b"").tasks
+    except BriefError:
+        return None
+    return {
+        name for task in tasks if task.mark is Mark.TICKED for name in (task.key, task.description)
+    }
+
+
+def _is_newly_ticked(task: Task, before: set[str] | None) -> bool:
+    if task.mark is not Mark.TICKED or before is None:
+        return False
+    return before.isdisjoint((task.key, task.description))
+
+
+def _has_changed(corpus: Corpus, matched: Matched, changed: frozenset[str]) -> bool:
+    """With no file known for the task, any change at all may be its own."""
+    files = footprint(corpus, matched)
+    if not files or matched.judgement.finding is Finding.UNDETERMINED:
+        return bool(changed)
+    named = [hint.rstrip("/*") for hint in matched.ask.paths]
+    deleted_or_named = any(f"/{hint}/" in f"/{path}/" for path in changed for hint in named)
+    return deleted_or_named or not changed.isdisjoint(corpus.vicinity(files))
