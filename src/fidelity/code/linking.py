@@ -105,6 +105,8 @@ class Links:
         """The literal value of a name, followed through imports and into classes."""
         last = chain.rpartition(".")[2]
         for ref in self.resolve(path, chain):
+            for name in chain.split(".")[1:-1]:
+                ref = next((c for c in self.children(ref) if self.symbol(c).name == name), ref)
             holders = [ref, *self.resolve_all(ref)] if "." in chain else [ref]
             fields = [child for holder in holders for child in self.children(holder)]
             for symbol in map(self.symbol, [ref, *fields]):

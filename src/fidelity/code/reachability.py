@@ -85,6 +85,9 @@ class _Walk:
                 for name in self.links.public_names(ref.path):
                     pending += self.links.exported(ref.path, name)
             elif library:
+                if (symbol := self.links.symbol(ref)).kind is Kind.METHOD:
+                    # A caller that holds an interface reaches whatever implements it.
+                    self._use_members({symbol.name})
                 pending += [m for m in self._parts(ref) if self.links.symbol(m).public]
                 # What a public function returns or inherits is public too.
                 named = self.links.resolve_all(ref)
@@ -113,11 +116,14 @@ class _Walk:
         for waiting in self.awaiting_receiver.pop(ref, ()):
             self.mark(waiting)
 
-    def _follow_references(self, ref: Ref, symbol: Symbol) -> None:
-        for name in set(symbol.members.split()) - self.members:
+    def _use_members(self, names: set[str]) -> None:
+        for name in names - self.members:
             self.members.add(name)
             for method in self.awaiting_member.pop(name, ()):
                 self.mark(method)
+
+    def _follow_references(self, ref: Ref, symbol: Symbol) -> None:
+        self._use_members(set(symbol.members.split()))
         seen = self.chains_seen[ref.path]
         fresh = set(symbol.references.split()) - seen
         seen |= fresh
@@ -155,8 +161,18 @@ class _Walk:
         holder = self.links.symbol(Ref(method.path, symbol.parent))
         return symbol.name in self.members or f" {symbol.name} " in f" {holder.references} "
 
+    def _overridden(self, ref: Ref, method: Symbol) -> tuple[Ref, ...]:
+        """The project's own declarations of a method, if all that it may override are its own."""
+        links = self.links
+        bases = [links.resolve(ref.path, base) for base in method.bases]
+        if method.kind is not Kind.METHOD or not all(bases):
+            return ()
+        declared = (member for found in bases for base in found for member in links.children(base))
+        return tuple(m for m in declared if m != ref and links.symbol(m).name == method.name)
+
     def _await_receiver(self, ref: Ref, symbol: Symbol) -> None:
         receivers = self.links.resolve(ref.path, symbol.receiver) if symbol.receiver else ()
+        receivers = receivers or self._overridden(ref, symbol)
         if not receivers or any(receiver in self.live for receiver in receivers):
             self.mark(ref)
         for receiver in receivers:

@@ -44,7 +44,7 @@ _CONFIG_NAME = re.compile(
 )
 _TEST_PATH = re.compile(
     r"(?:^|/)(?:tests?|__tests__|__mocks__|e2e|cypress|testdata|[\w-]+[-_]tests)/"
-    r"|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$"
+    r"|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$|(?:^|/)tests?\.rs$"
     r"|[._-](?:test|spec|cy)\.\w+$|_tests?\.\w+$|(?<=[a-z])(?:Tests?|IT)\.(?:java|kt|cs|swift|php)$"
 )
 
@@ -72,4 +72,6 @@ def is_test_path(path: str) -> bool:
     # A file-based router may well serve a page or endpoint called "test".
     if re.search(r"(?:^|/)app/.*\b(?:page|route|layout)\.[jt]sx?$", path):
         return False
-    return _TEST_PATH.search(path) is not None
+    # Maven and Gradle keep product code here, whatever its packages and classes are called.
+    product, found, _ = f"/{path}".partition("/src/main/java/")
+    return _TEST_PATH.search(f"{product}/" if found else path) is not None

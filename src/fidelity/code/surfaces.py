@@ -90,8 +90,16 @@ class _Handlers:
         # A method of a value whose type is not inferred: prefer those of a type that is named.
         methods = self._methods_named(last)
         named = {*found, *(n for ref in found for n in links.resolve_all(ref))}
-        certain = tuple(m for m in methods if Ref(m.path, links.symbol(m).parent) in named)
-        return certain or (tuple(methods) if len(methods) == 1 else found)
+        certain = tuple(m for m in methods if self._holder(m) in named)
+        # Failing that, a variable is mostly named after its type.
+        variable = handler.split(".")[-2].lower()
+        alike = tuple(m for m in methods if links.symbol(self._holder(m)).name.lower() == variable)
+        return certain or alike or (tuple(methods) if len(methods) == 1 else found)
+
+    def _holder(self, method: Ref) -> Ref:
+        symbol = self.links.symbol(method)
+        owners = self.links.resolve(method.path, symbol.owner) if symbol.owner else ()
+        return owners[0] if owners else Ref(method.path, symbol.parent)
 
     def _methods_named(self, name: str) -> list[Ref]:
         if self.methods is None:
@@ -106,6 +114,7 @@ class _Handlers:
 class _Prefixes:
     def __init__(self, links: Links, live: frozenset[Ref]) -> None:
         self.links = links
+        self.handlers = _Handlers(links)
         self.own: dict[_Router, str] = {}
         self.parents: dict[_Router, list[tuple[_Router, str]]] = defaultdict(list)
         self.known: dict[_Router, list[str]] = {}
@@ -125,7 +134,9 @@ class _Prefixes:
 
     def _add(self, where: Ref, mount: Mount, unless: set[_Router] | None = None) -> None:
         prefix = self._expand(where.path, mount.prefix)
-        for child in self._routers(where, mount.child):
+        named = self.handlers.of(where, mount.child) if "." in mount.child else ()
+        methods = [(ref, "") for ref in named if self.links.symbol(ref).owner]
+        for child in methods or self._routers(where, mount.child):
             if not mount.parent:
                 self.own.setdefault(child, prefix)
             elif child not in (unless or ()):
