@@ -1,0 +1,1 @@
+"""Go: packages, routers, cobra and the testing package."""

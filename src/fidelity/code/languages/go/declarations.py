@@ -1,0 +1,121 @@
+"""A Go file's types, variables and functions."""
+
+import re
+
+from tree_sitter import Node
+
+from fidelity.code.draft import Draft, span_of, text_of
+from fidelity.code.facts import Body, Export, Kind, Trigger
+from fidelity.code.languages.base import Captures
+from fidelity.code.languages.go.hooks import Hooks, is_foreign
+from fidelity.code.languages.go.syntax import dotted, first, items, parameters, statements, string
+
+POINTER = "*"
+"""`*T` is exported beside `T` when a pointer is enough to put `T` to use."""
+
+_SCALARS = ("int_literal", "float_literal", "true", "false")
+_LOCKS = ("sync.Mutex", "sync.RWMutex")
+
+
+def read(draft: Draft, found: Captures) -> dict[int, Node]:
+    """Define the file's symbols, and return the functions' nodes by symbol."""
+    open_types: set[str] = set()
+    functions = found.get("function", ())
+    constructed = {
+        dotted(_first_result(node))
+        for node in functions
+        if text_of(node.child_by_field_name("name")).startswith(("New", "new"))
+    }
+    for node in found.get("type", ()):
+        _define_type(draft, node, constructed, open_types)
+    for node in found.get("variable", ()):
+        _define_variables(draft, node, open_types)
+    hooks = Hooks(draft, open_types)
+    return {_define_function(draft, node, hooks): node for node in functions}
+
+
+def _first_result(function: Node) -> Node | None:
+    result = function.child_by_field_name("result")
+    if result is not None and result.type == "parameter_list":
+        declaration = first(result)
+        return declaration.child_by_field_name("type") if declaration else None
+    return result
+
+
+def _define(draft: Draft, name: str, kind: Kind, node: Node) -> int:
+    return draft.define(name, kind, node, public=name[:1].isupper())
+
+
+def _define_type(draft: Draft, node: Node, constructed: set[str], open_types: set[str]) -> None:
+    name, shape = text_of(node.child_by_field_name("name")), node.child_by_field_name("type")
+    is_struct = shape is not None and shape.type == "struct_type"
+    symbol = draft.symbols[_define(draft, name, Kind.CLASS if is_struct else Kind.TYPE, node)]
+    fields = items(first(shape)) if is_struct else []
+    embedded = [field for field in fields if field.child_by_field_name("name") is None]
+    symbol.bases = tuple(dotted(field.child_by_field_name("type")) for field in embedded)
+    # What embeds a library's type mostly does so to override some of its methods.
+    if any(is_foreign(draft, b) or "Unimplemented" in b for b in symbol.bases if b not in _LOCKS):
+        open_types.add(name)
+    # A decoder can fill exported fields; a struct that hides them all has to be constructed.
+    exposed = any(text_of(field).lstrip("*")[:1].isupper() for field in fields)
+    if exposed or not is_struct or name not in constructed:
+        draft.exports.append(Export(POINTER + name, name))
+    for element in items(shape) if shape is not None and shape.type == "interface_type" else ():
+        if element.type == "method_elem":
+            method = text_of(element.child_by_field_name("name"))
+            draft.symbols[_define(draft, method, Kind.METHOD, element)].body = Body.ABSTRACT
+        else:
+            symbol.bases += (dotted(first(element)),)
+
+
+def _define_variables(draft: Draft, spec: Node, open_types: set[str]) -> None:
+    names = [name for name in spec.children_by_field_name("name") if name.is_named]
+    values = items(spec.child_by_field_name("value"))
+    declared = spec.child_by_field_name("type")
+    if [text_of(name) for name in names] == ["_"]:
+        if declared is not None:  # Only has the compiler check that a type fits an interface.
+            draft.inert.append(span_of(spec))
+            if is_foreign(draft, dotted(declared)):
+                open_types.update(re.findall(r"\w+", text_of(spec.child_by_field_name("value"))))
+        return
+    for position, name in enumerate(names):
+        number = _define(draft, text_of(name), Kind.VARIABLE, spec)
+        draft.strings.append(span_of(name))
+        if len(values) == len(names):
+            value = values[position]
+            draft.symbols[number].value = (
+                text_of(value) if value.type in _SCALARS else string(value)
+            )
+        if position:  # They share one text, which goes to the last.
+            draft.use(number - 1, text_of(name))
+
+
+def _define_function(draft: Draft, node: Node, hooks: Hooks) -> int:
+    name, body = text_of(node.child_by_field_name("name")), node.child_by_field_name("body")
+    receiver = first(node.child_by_field_name("receiver"))
+    number = _define(draft, name, Kind.METHOD if receiver else Kind.FUNCTION, node)
+    symbol = draft.symbols[number]
+    if body is None:
+        symbol.body = Body.ABSTRACT
+        return number
+    if receiver is not None:
+        symbol.owner = dotted(receiver.child_by_field_name("type"))
+        signature = draft.source[node.start_byte : body.start_byte].decode(errors="replace")
+        if hooks.holds(symbol.owner, name, signature):
+            symbol.trigger = Trigger.PARENT
+    elif name == "init":
+        symbol.trigger = Trigger.PARENT
+    elif text_of(node.prev_sibling).startswith(("//export ", "//go:wasmexport ")):
+        symbol.trigger = Trigger.ENTRY
+    names = parameters(node)
+    if (closure := _returned_closure(node)) is not None:
+        body, names = closure.child_by_field_name("body") or body, names + parameters(closure)
+    draft.set_body(number, body, names)
+    return number
+
+
+def _returned_closure(function: Node) -> Node | None:
+    """The real body of a function that only makes a handler."""
+    only = statements(function)
+    value = first(first(only[0])) if len(only) == 1 and only[0].type == "return_statement" else None
+    return value if value is not None and value.type == "func_literal" else None

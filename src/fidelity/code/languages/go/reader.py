@@ -1,0 +1,110 @@
+"""Reads one Go file."""
+
+import re
+from functools import cache
+
+import tree_sitter_go
+from tree_sitter import Language, Node, Parser, Tree
+
+from fidelity.code.draft import Draft, line_of, span_of, text_of
+from fidelity.code.facts import Import
+from fidelity.code.languages.base import Captures, capture
+from fidelity.code.languages.go import commands, declarations, testing, web
+from fidelity.code.languages.go.linker import OWN_PACKAGE
+from fidelity.code.languages.go.scopes import Scopes
+from fidelity.code.languages.go.syntax import Call, dotted, first, string
+
+_QUERY = """
+(package_clause) @package
+(import_spec) @import
+[(function_declaration) (method_declaration)] @function
+(source_file (type_declaration [(type_spec) (type_alias)] @type))
+(source_file (const_declaration (const_spec) @variable))
+(source_file (var_declaration (var_spec) @variable))
+(source_file (var_declaration (var_spec_list (var_spec) @variable)))
+[(parameter_declaration) (short_var_declaration) (var_spec) (const_spec)
+ (assignment_statement)] @local
+(field_declaration name: (field_identifier) @field)
+(pointer_type [(type_identifier) (qualified_type)] @pointee)
+(keyed_element key: (literal_element (identifier) @command (#any-of? @command "Use" "Action")))
+(comment) @comment
+[(interpreted_string_literal) (raw_string_literal) (rune_literal)] @string
+(call_expression) @call
+[(if_statement) (for_statement) (expression_case) (type_case) (communication_case)
+ "&&" "||"] @branch
+"""
+_VERSION = re.compile(r"[/.]v\d+$")
+_AFTER_TRAILING_DOT = re.compile(
+    rb"\.[ \t\r]*(?://[^\n]*)?\n(?:[ \t\r]*(?://[^\n]*)?\n)*[ \t]*(?=\w)"
+)
+_TEMPLATE_ACTION = re.compile(rb"\{\{[^{}]*\}\}")
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_go.language()))
+
+
+def read(draft: Draft) -> Tree:
+    tree = _parser().parse(draft.source)
+    found = capture(tree, _QUERY)
+    draft.comments += map(span_of, found.get("comment", ()))
+    draft.strings += map(span_of, [*found.get("string", ()), *found.get("field", ())])
+    draft.branches += [node.start_byte for node in found.get("branch", ())]
+    _read_imports(draft, found)
+    functions = declarations.read(draft, found)
+    calls = found.get("call", ())
+    if draft.test:
+        testing.read(draft, functions, list(map(Call, calls)))
+    if commands.is_used(draft):
+        commands.read(draft, found.get("command", ()), Scopes(found))
+        for number, node in functions.items():
+            if draft.symbols[number].name == "init":
+                commands.read_init(draft, node)
+    if not draft.test and web.may_route(draft):
+        web.read(draft, list(map(Call, calls)), Scopes(found))
+    _read_pointers(draft, found)
+    _read_hidden_members(draft, tree.root_node)
+    return tree
+
+
+def _read_imports(draft: Draft, found: Captures) -> None:
+    for node in found.get("package", ()):
+        draft.package = text_of(first(node))
+        draft.inert.append(span_of(node))
+        # A package is initialised as a whole.
+        draft.imports.append(Import(OWN_PACKAGE, alias="@", line=line_of(node), guessed=True))
+    for node in found.get("import", ()):
+        draft.inert.append(span_of(node))
+        module = string(node.child_by_field_name("path")) or ""
+        usual = _VERSION.sub("", module).rpartition("/")[2].removeprefix("go-")
+        alias = text_of(node.child_by_field_name("name")) or usual
+        name = "*" if alias == "." else ""
+        draft.imports.append(Import(module, name, alias.strip("._") and alias, line_of(node)))
+
+
+def _read_pointers(draft: Draft, found: Captures) -> None:
+    """A field or parameter of type `*T` stays nil unless something else constructs a `T`."""
+    checks = [range(*span) for span in draft.inert]
+    for node in found.get("pointee", ()):
+        holder = node.parent and node.parent.parent
+        declares = holder is not None and holder.type.endswith(("_declaration", "var_spec"))
+        if declares and not any(node.start_byte in check for check in checks):
+            package, _, name = dotted(node).rpartition(".")
+            draft.strings.append(span_of(node))
+            chain = f"{package or '@'}.{declarations.POINTER}{name}"
+            draft.use(draft.symbol_at(node.start_byte), chain)
+
+
+def _read_hidden_members(draft: Draft, root: Node) -> None:
+    """Names that do not directly follow their dot, and those in inline templates."""
+    for match in _AFTER_TRAILING_DOT.finditer(draft.source):
+        node = root.descendant_for_byte_range(match.end(), match.end() + 1)
+        if node is not None and node.parent and node.parent.type == "selector_expression":
+            operand = node.parent.child_by_field_name("operand")
+            head = text_of(operand) if operand and operand.type == "identifier" else ""
+            if node != operand:
+                draft.use(draft.symbol_at(match.end()), f"{head}.{text_of(node)}")
+    for match in _TEMPLATE_ACTION.finditer(draft.source):
+        for member in re.findall(rb"\.[A-Z]\w*", match[0]):
+            draft.use(draft.symbol_at(match.start()), member.decode())

@@ -1,0 +1,1 @@
+"""Java: packages, Spring and JUnit."""

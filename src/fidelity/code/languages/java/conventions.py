@@ -1,0 +1,38 @@
+"""What Spring, Jakarta EE and the JDK start or call without any code naming it."""
+
+import re
+
+BEANS = frozenset(
+    "Service Component Repository Named Singleton ApplicationScoped Stateless".split()
+)
+"""These are built at start-up, but do nothing until something has them injected."""
+
+STARTED_CLASS = re.compile(
+    r"\w*(?:Controller|Configuration|Application|ControllerAdvice|Endpoint|Listener)|Enable\w+"
+    r"|Aspect|Entity|Document|Table(?:Name)?|RedisHash|Converter|ConfigurationProperties"
+    r"|JsonComponent|Web(?:Servlet|Filter|Service)|Path|Provider|GrpcService|DubboService|Route"
+    r"|Shell\w+|Dgs\w+|AutoService|Plugin|Mojo|Startup|QuarkusMain"
+)
+STARTED_METHOD = re.compile(r"Schedule[ds]?|\w+Listener|PostConstruct|Bean|XxlJob|Tool|Subscribe")
+"""A bean with such a method runs though nothing injects it."""
+
+PLAIN_METHOD = re.compile(
+    r"Transactional|Deprecated|SuppressWarnings|SafeVarargs|SneakyThrows|Async|Retryable|Timed"
+    r"|Cach(?:eable|eEvict|ePut|ing)|(?:Pre|Post)Authorize|Secured|Nullable|No[nt]Null|Valid"
+    r"|Query|Modifying|EntityGraph|Lock|Select|Insert|Update|Delete|Options|Results?|Mappings?"
+    r"|VisibleForTesting|Operation"
+)
+"""These leave it to other code to call the method. Any other annotation may have it called."""
+
+CALLED_BY_THE_JDK = frozenset(
+    "toString equals hashCode clone finalize compareTo compare close run call iterator "
+    "readObject writeObject readResolve writeReplace valueOf fromString premain agentmain".split()
+)
+ACCESSOR = re.compile(r"(?:get|set|is)([A-Z]\w*)")
+"""Serialisers, mappers and templates call these by reflection."""
+
+PASSIVE_BASES = frozenset({"Serializable", "Cloneable", "ServiceImpl", "IService", "Object"})
+"""Other projects' types that give a framework no reason to call a bean."""
+
+BEAN_NAME = "@"
+"""Starts the name that a bean is exported under, and that an expression refers to it by."""

@@ -1,0 +1,1 @@
+"""Rust: crates and modules, axum and its kin, clap, and exports to other languages."""

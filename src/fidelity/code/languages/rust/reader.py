@@ -1,0 +1,77 @@
+"""Reads one Rust file."""
+
+import re
+from functools import cache
+
+import tree_sitter_rust
+from tree_sitter import Language, Parser, Tree
+
+from fidelity.code.draft import Draft, span_of, text_of
+from fidelity.code.languages.base import Captures, capture
+from fidelity.code.languages.rust import commands, declarations, imports, testing, web
+
+_QUERY = """
+[(function_item) (function_signature_item) (macro_definition) (struct_item) (enum_item)
+ (union_item) (trait_item) (type_item) (const_item) (static_item)] @item
+(impl_item) @impl
+(mod_item) @module
+(use_declaration) @use
+(extern_crate_declaration) @crate
+(attribute) @attribute
+(let_declaration) @let
+(call_expression) @call
+(macro_invocation) @macro
+(field_declaration name: (_) @label)
+(field_initializer field: (_) @label)
+(enum_variant name: (_) @label)
+[(line_comment) (block_comment)] @comment
+[(string_literal) (raw_string_literal) (char_literal)] @string
+[(if_expression) (for_expression) (while_expression) (loop_expression)] @branch
+(try_expression "?" @branch)
+(binary_expression operator: ["&&" "||"] @branch)
+(match_block) @match
+"""
+_NAMED_IN_STRING = re.compile(r'(\w+)\s*=\s*"([A-Za-z_][\w:]*)(?:\(\))?"')
+_NOT_CODE = frozenset("rename rename_all alias name tag content feature doc long short".split())
+_FORMATTED_CONSTANT = re.compile(rb"(?<!{){([A-Z][A-Z\d_]*)[:}]")
+
+
+@cache
+def _parser() -> Parser:
+    return Parser(Language(tree_sitter_rust.language()))
+
+
+def read(draft: Draft) -> Tree:
+    tree = _parser().parse(draft.source)
+    found = capture(tree, _QUERY)
+    draft.comments += map(span_of, found.get("comment", ()))
+    draft.strings += map(span_of, [*found.get("string", ()), *found.get("label", ())])
+    draft.branches += [node.start_byte for node in found.get("branch", ())]
+    for block in found.get("match", ()):
+        arms = [arm.start_byte for arm in block.named_children if arm.type == "match_arm"]
+        draft.branches += arms[1:]
+    calls = found.get("call", ())
+    defined = declarations.read(draft, found)
+    imports.read(draft, found)
+    testing.read(draft, found.get("macro", ()), calls)
+    commands.read_attributes(draft, defined)
+    commands.read_calls(draft, calls)
+    web.read_attributes(draft, defined)
+    _read_names_in_strings(draft, found)
+    web.read_calls(draft, calls, found.get("let", ()))
+    return tree
+
+
+def _read_names_in_strings(draft: Draft, found: Captures) -> None:
+    """Code that only a string names, as in `#[serde(default = "port")]` and `"{LIMIT}"`."""
+    for node in found.get("attribute", ()):
+        symbol = draft.symbol_at(node.start_byte)
+        for key, path in _NAMED_IN_STRING.findall(text_of(node)):
+            name = path.replace("::", ".")
+            if key == "with":
+                draft.use(symbol, f"{name}.serialize")
+                draft.use(symbol, f"{name}.deserialize")
+            if key not in _NOT_CODE:
+                draft.use(symbol, name)
+    for match in _FORMATTED_CONSTANT.finditer(draft.source):
+        draft.use(draft.symbol_at(match.start()), match[1].decode())
