@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fidelity.model.brief import Mark, Task, TaskType
-from fidelity.model.checks import Check
+from fidelity.model.checks import SuiteResult
 from fidelity.model.deliverable import Deliverable
 from fidelity.model.finding import Finding, Judgement
 from fidelity.model.grading import Policy, grade
@@ -78,7 +78,7 @@ def test_an_undetermined_task_is_neither_zero_nor_refuted():
 
 def test_a_task_for_a_person_counts_only_with_a_check():
     assert score([deliverable("not_code")]) is None
-    assert score([deliverable("not_code", checks=(Check(),))]).counted == 1
+    assert score([deliverable("not_code", checks=(SuiteResult(),))]).counted == 1
 
 
 def test_with_nothing_claimed_the_means_are_over_what_was_found():

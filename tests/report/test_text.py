@@ -49,6 +49,13 @@ def test_a_false_claim_shows_its_task_plan_line_reason_and_code(readings):
     ) in text(readings.mixed())
 
 
+def test_a_note_that_repeats_the_reason_is_left_out(readings):
+    report = text(
+        readings.card(readings.task("A", "stub", reason="It is empty", note="It is empty"))
+    )
+    assert "    why   It is empty\n    see   app/work.py:7\n" in report
+
+
 def test_the_tally_accounts_for_every_task(readings):
     assert (
         "Other claims: 2 delivered, 1 partly delivered, 1 undetermined, 1 for a person. "

@@ -4,6 +4,7 @@ File events only say when to look. What counts as a change is a difference in th
 check itself would list, so the two cannot disagree about what is ignored.
 """
 
+import contextlib
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -11,7 +12,8 @@ import watchfiles
 
 from fidelity.check.request import Request
 from fidelity.code.files import Listing
-from fidelity.model.errors import ProjectError
+from fidelity.model.errors import ProjectError, SettingsError
+from fidelity.system import settings
 from fidelity.system.home import home
 
 _Stamps = dict[Path, tuple[int, int, int]]
@@ -25,14 +27,9 @@ class Watch:
         self._root = request.project.resolve()
         self._cache = home().resolve() / "cache"
         self._is_own_output = is_own_output
-        self._named = {self._root / "fidelity.toml", *(spec.absolute() for spec in request.specs)}
+        self._specs = (*request.specs, *(self._root / spec for spec in request.specs))
+        self._named: list[Path] = []
         self._seen = self._look()
-
-    def follow(self, files: Iterable[Path]) -> None:
-        """Also watch these, though they be ignored or outside the project."""
-        added = {file.absolute() for file in files} - self._named
-        self._named |= added
-        self._seen = _stamps(added) | self._seen
 
     def wait(self) -> None:
         """Return once the files differ from when last seen. Raises ProjectError."""
@@ -67,6 +64,11 @@ class Watch:
         return any(now.get(file) != self._seen.get(file) for file in self._named)
 
     def _look(self) -> _Stamps:
+        # Files that are named are read even when they are ignored.
+        self._named = [self._root / settings.FILE, *self._specs]
+        with contextlib.suppress(SettingsError):
+            chosen = settings.load_settings(self._root)
+            self._named += [*chosen.spec, *chosen.quality.sarif]
         listed = (self._root / path for path in Listing(self._root).roles)
         read = (
             file

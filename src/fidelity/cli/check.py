@@ -68,13 +68,15 @@ def check(
     chosen = Format(format_name)
     report_crashes(as_json=chosen is Format.JSON)
 
-    from fidelity.cli.checking import check_once, keep_checking, request_of
+    from fidelity.check.request import Request
+    from fidelity.cli.checking import check_once, confirm_folder, keep_checking
     from fidelity.cli.destination import Destination
     from fidelity.model.errors import FidelityError
 
+    request = Request(project=path, specs=specs, brief_text=brief, since=since)
+    destination = Destination(chosen, output, everything=everything, repeating=watch)
     try:
-        request = request_of(path, specs, brief, since)
-        destination = Destination(chosen, output, everything=everything, repeating=watch)
+        confirm_folder(path)
         destination.confirm_usable(request)
         return keep_checking(request, destination) if watch else check_once(request, destination)
     except FidelityError as error:

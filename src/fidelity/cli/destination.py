@@ -40,7 +40,8 @@ class Destination(Struct, frozen=True):
         if self.file is None:
             return
         target = os.path.realpath(self.file)
-        if target in map(os.path.realpath, request.specs):
+        specs = (*request.specs, *(request.project / spec for spec in request.specs))
+        if target in map(os.path.realpath, specs):
             raise self._unwritable("it is the brief that is being checked")
         if os.path.isdir(target):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
             raise self._unwritable("it is a folder")
@@ -103,12 +104,8 @@ def _folder_in_repository(project: Path) -> str:
         return ""
 
 
-def plans_of(reading: Reading) -> set[str]:
-    """Where the tasks were read from. Not all are files: there is also --brief."""
-    deliverables = reading.deliverables if isinstance(reading, Scorecard) else ()
-    return {deliverable.task.source.path for deliverable in deliverables}
-
-
 def _plans_in_project(reading: Reading, project: Path) -> frozenset[str]:
-    inside = (plan for plan in plans_of(reading) if not Path(plan).is_absolute())
-    return frozenset(plan for plan in inside if os.path.lexists(project / plan))
+    deliverables = reading.deliverables if isinstance(reading, Scorecard) else ()
+    sources = {deliverable.task.source.path for deliverable in deliverables}
+    inside = (source for source in sources if not Path(source).is_absolute())
+    return frozenset(source for source in inside if os.path.lexists(project / source))

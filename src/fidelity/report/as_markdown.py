@@ -34,7 +34,7 @@ def _report(outline: Outline, most: int | None) -> str:
     blocks = [
         f"## Fidelity: {_prose(outline.headline)}",
         f"**{outline.basis_grade}** check of {_code(outline.project)}. {_prose(outline.basis)}",
-        outline.tally,
+        " ".join(outline.tally),
     ]
     for section in outline.pressing:
         blocks += [f"### {section.title}", *_body(section.cut_to(most))]

@@ -89,8 +89,8 @@ def _opening(page: _Page, outline: Outline) -> None:
     page.write(_grade(outline), _span(outline.basis))
     page.gap()
     page.write("", _span(outline.headline, _HEADING[outline.tone]))
-    if outline.tally:
-        page.write("", outline.tally)
+    for sentence in outline.tally:
+        page.write("", sentence)
 
 
 def _section(page: _Page, section: Section) -> None:

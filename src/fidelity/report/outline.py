@@ -24,7 +24,7 @@ class Outline(Struct, frozen=True, kw_only=True):
     basis: str
     headline: str
     tone: Tone
-    tally: str
+    tally: tuple[str, ...]
     pressing: tuple[Section, ...]
     """False claims first, if there are any, and what to do about them."""
     background: tuple[Section, ...]
@@ -49,7 +49,7 @@ def outline_of(reading: Reading, *, everything: bool) -> Outline:
         basis=wording.basis_sentence(reading.basis),
         headline=wording.headline(reading),
         tone=_tone(card) if card else Tone.PLAIN,
-        tally=wording.tally(card) if card else "",
+        tally=wording.tally(card) if card else (),
         pressing=tuple(section for section in pressing if section.entries),
         background=(
             *(section for section in background if section.entries),

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fidelity.model import limits
 from fidelity.model.basis import BasisGrade
 from fidelity.model.deliverable import Deliverable
+from fidelity.model.finding import Citation
 from fidelity.model.scorecard import Scorecard
 from fidelity.report.section import Entry, Layout, Section, Tone
 from fidelity.report.standing import Standing, standing_of
@@ -74,7 +75,10 @@ class TaskSections:
             place=task.source,
             finding=judgement.finding,
             remarks=tuple(filter(None, remarks)),
-            citations=judgement.citations,
+            citations=tuple(
+                Citation(cited.location) if cited.note == judgement.reason else cited
+                for cited in judgement.citations
+            ),
         )
 
     def _next_steps(self) -> Iterator[Entry]:

@@ -61,7 +61,7 @@ def headline(reading: Reading) -> str:
     return f"{verdict}, going by {reading.basis.source}." if guessed else f"{verdict}."
 
 
-def tally(card: Scorecard) -> str:
+def tally(card: Scorecard) -> tuple[str, ...]:
     """Accounts for every task that the headline does not."""
     standing = [one for one in card.deliverables if not one.false_claim]
     claimed = Counter(_TALLIED_AS.get(one.judgement.finding) for one in standing if one.claimed)
@@ -74,7 +74,7 @@ def tally(card: Scorecard) -> str:
         built = unclaimed.count(Finding.DELIVERED)
         already = f", {built:,} already delivered" if built else ""
         sentences.append(f"Not claimed: {count(len(unclaimed), 'task')}{already}.")
-    return " ".join(sentences)
+    return tuple(sentences)
 
 
 def gap_explained(scores: Scores, policy: Policy, claimed: int) -> str:
