@@ -13,6 +13,8 @@ _LOCAL = re.compile(
     r"[ \t]*(?::[^=\n]{1,60})?:?=(?![=>])",
     re.MULTILINE,
 )
+# Returns a field, which may be called `status` or `code` like a way to reply.
+_GETTER = re.compile(r"[\s{]*return (?:\w\.)?(?!true\b|false\b)[a-z]\w*[\s;}]*")
 _NOTHING = frozenset("return pass None nil null undefined Ok void await async".split())
 _SYNTAX = _NOTHING | frozenset(
     "const let var mut final new as f r b True False true false Some vec map string int any "
@@ -65,6 +67,8 @@ def classify(code: str, text: str, parameters: Sequence[str]) -> Body:
     names = set(_CHAIN.findall(_KEY.sub(" ", code)))
     if names <= _NOTHING and not re.search(r"""[\d"'`\[]|\S\s*\{""", text.strip().strip("{}")):
         return Body.EMPTY
+    if _GETTER.fullmatch(code):
+        return Body.REAL
     names -= _SYNTAX
     logging = {name for name in names if _LOGGING.fullmatch(name)}
     replying = {name for name in names if _REPLYING.fullmatch(name)}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from fidelity.code.facts import MODULE, Kind, Mount
+from fidelity.code.facts import MODULE, Body, Kind, Mount
 from fidelity.code.linking import Links, Ref
 from fidelity.model import limits
 from fidelity.model.location import Location
@@ -90,7 +90,8 @@ class _Handlers:
         # A method of a value whose type is not inferred: prefer those of a type that is named.
         methods = self._methods_named(last)
         named = {*found, *(n for ref in found for n in links.resolve_all(ref))}
-        certain = tuple(m for m in methods if self._holder(m) in named)
+        own = tuple(m for m in methods if self._holder(m) in found)
+        certain = own or tuple(m for m in methods if self._holder(m) in named)
         # Failing that, a variable is mostly named after its type.
         variable = handler.split(".")[-2].lower()
         alike = tuple(m for m in methods if links.symbol(self._holder(m)).name.lower() == variable)
@@ -106,7 +107,7 @@ class _Handlers:
             self.methods = defaultdict(list)
             for path, facts in self.links.files.items():
                 for number, symbol in enumerate(() if facts.test else facts.symbols):
-                    if symbol.kind is Kind.METHOD:
+                    if symbol.kind is Kind.METHOD and symbol.body is not Body.ABSTRACT:
                         self.methods[symbol.name].append(Ref(path, number))
         return self.methods.get(name, [])
 
