@@ -129,6 +129,8 @@ def read_sarif(file: Path, root: Path, paths: Container[str]) -> Imported:
 
 def _load(file: Path) -> _Log:
     try:
+        if not file.is_file():  # Opening a pipe would wait for ever.
+            raise ProjectError("there is no such file", _REMEDY, path=str(file))
         with file.open("rb") as stream:
             data = stream.read(limits.SARIF_BYTES + 1)
         if len(data) > limits.SARIF_BYTES:

@@ -96,7 +96,7 @@ def _is_named_secret(match: Match) -> bool:
 def string_rules(strings: str, bindings: str) -> tuple[Rule, ...]:
     """`strings` matches any string. `bindings` captures one as `@at`, with its `@name`."""
     verb = r"""["'`]\s*(?i:select|insert|update|delete)\s"""
-    named = r"(?:[wW]ord|WORD|[wW]d|WD|hrase|HRASE|ecret|ECRET|oken|OKEN|[kK]ey|KEY)"
+    named = r"(?:word|Word|WORD|wd|WD|hrase|HRASE|ecret|ECRET|oken|OKEN|Key|_key|ikey|KEY)\b"
     return (
         Rule(Hazard.SQL, verb, f"{strings} @at", _is_built_sql),
         Rule(Hazard.SECRET, ISSUED, f"{strings} @at", lambda m: is_issued(text_of(m["at"]))),

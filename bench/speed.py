@@ -1,0 +1,196 @@
+"""Times `fidelity check` beside ai-code-quality-auditor on the Django package: `make bench`.
+
+Every figure but the peer's matching step is a whole process, start-up included. Needs Linux for
+the memory figure, and a machine that is otherwise idle. Exits 1 if a target is missed.
+"""
+
+import argparse
+import compileall
+import json
+import os
+import platform
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import fidelity
+
+PACKAGES = ("django>=5.2,<5.3", "ai-code-quality-auditor==0.6.1")
+BRIEF = Path(__file__).resolve().with_name("django.yaml")
+COPIES = 10
+EDITED = "core/paginator.py"
+
+PEER_MATCHING = """
+import sys, time, pathlib, yaml
+from auditor.adapters._shared import load_codebase
+from auditor.analyzers import hallucination_analyzer
+codebase = load_codebase(pathlib.Path(sys.argv[1]))
+spec = yaml.safe_load(pathlib.Path(sys.argv[2]).read_text())
+start = time.perf_counter()
+hallucination_analyzer.analyze(codebase, [], spec)
+print(time.perf_counter() - start)
+"""
+
+
+def run(command: list[object], environment: dict[str, str]) -> tuple[float, str]:
+    """Seconds and output. Status 1 is a finding; the callers see that the output is whole."""
+    start = time.perf_counter()
+    done = subprocess.run(
+        list(map(str, command)), env=os.environ | environment, capture_output=True, text=True
+    )
+    seconds = time.perf_counter() - start
+    if done.returncode not in (0, 1) or not done.stdout:
+        sys.exit(f"{command[0]} exited with {done.returncode}:\n{done.stderr}")
+    return seconds, done.stdout
+
+
+class Peer:
+    def __init__(self, venv: Path, scratch: Path) -> None:
+        self.python = venv / "bin" / "python"
+        self.scratch = scratch
+        if not self.python.exists():
+            subprocess.run([sys.executable, "-m", "venv", venv], check=True)
+        subprocess.run([self.python, "-m", "pip", "install", "--quiet", *PACKAGES], check=True)
+        (scratch / "peer-home").mkdir()
+        # It starts bandit from PATH, and keeps a history in HOME.
+        self.environment = {
+            "PATH": f"{venv / 'bin'}{os.pathsep}{os.environ['PATH']}",
+            "HOME": str(scratch / "peer-home"),
+        }
+
+    def django(self) -> tuple[Path, str]:
+        script = "import django; print(django.__path__[0]); print(django.__version__)"
+        folder, version = run([self.python, "-c", script], {})[1].splitlines()
+        return Path(folder), version
+
+    def scan(self, project: Path) -> float:
+        copy = shutil.copytree(project, self.scratch / "peer-copy")  # It writes into the folder.
+        command = [self.python.with_name("auditor"), "scan", copy, "--spec", BRIEF, "--json"]
+        seconds, output = run(command, self.environment)
+        if not json.loads(output)["fidelity"]:
+            sys.exit("The peer did not match the brief.")
+        shutil.rmtree(copy)
+        return seconds
+
+    def matching(self, project: Path) -> float:
+        return float(run([self.python, "-c", PEER_MATCHING, project, BRIEF], self.environment)[1])
+
+
+class Fidelity:
+    def __init__(self, project: Path, scratch: Path) -> None:
+        self.project = project
+        self.home = scratch / "fidelity-home"
+        self.environment = {"FIDELITY_HOME": str(self.home)}
+        program = Path(sys.executable).with_name("fidelity")
+        self.command = [program, "check", project, "--spec", BRIEF, "--format", "json"]
+
+    def cold(self) -> float:
+        shutil.rmtree(self.home, ignore_errors=True)
+        return self._check()
+
+    def after_an_edit(self) -> float:
+        with (self.project / "django" / EDITED).open("a") as file:
+            file.write(f"\nEDITED_AT = {time.time_ns()}\n")
+        return self._check()
+
+    def _check(self) -> float:
+        seconds, output = run(self.command, self.environment)
+        report = json.loads(output)
+        readings = [report["quality"][name] for name in ("security", "complexity", "duplication")]
+        if not report["deliverables"] or any(r.get("value") is None for r in readings):
+            sys.exit("The check left out its deliverables or a quality reading.")
+        return seconds
+
+    def peak_megabytes(self) -> float:
+        """Of a cold run of its own, since sampling takes processor time from what it samples."""
+        shutil.rmtree(self.home, ignore_errors=True)
+        environment, peak = os.environ | self.environment, 0
+        with subprocess.Popen(self.command, env=environment, stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                peak = max(peak, sum(resident_pages(process.pid)))
+                time.sleep(0.005)
+        if not peak:
+            sys.exit("Memory is read from /proc, which is not here.")
+        return peak * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def resident_pages(pid: int) -> Iterator[int]:
+    """Of a process and all below it. Shared pages count once for each, which overstates."""
+    try:
+        yield int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            for child in (thread / "children").read_text().split():
+                yield from resident_pages(int(child))
+    except OSError:
+        return  # It has just ended.
+
+
+def lay_out(package: Path, project: Path, copies: int) -> Path:
+    """A project that holds the package, and further copies that import only themselves."""
+    names = ["django", *(f"django{letter}" for letter in "bcdefghij")][:copies]
+    for name in names:
+        shutil.copytree(package, project / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in names[1:]:
+        for file in (project / name).rglob("*"):
+            if file.suffix in (".py", ".js"):
+                renamed = re.sub(rb"\bdjango\b", name.encode(), file.read_bytes())
+                comment = "#" if file.suffix == ".py" else "//"
+                file.write_bytes(renamed + f"\n{comment} {name}\n".encode())
+    return project
+
+
+def measure(scratch: Path, venv: Path, runs: int) -> bool:
+    peer = Peer(venv, scratch)
+    package, version = peer.django()
+    compileall.compile_dir(Path(fidelity.__file__).parent, quiet=1)
+    project = lay_out(package, scratch / "once", 1)
+    once = Fidelity(project, scratch)
+    tenfold = Fidelity(lay_out(package, scratch / "tenfold", COPIES), scratch)
+    lines = sum(file.read_bytes().count(b"\n") for file in project.rglob("*.py"))
+    print(f"Django {version}, {lines:,} lines of Python; medians of {runs}, the peer's scan once")
+    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
+
+    def timed(label: str, step, times: int = runs) -> float:
+        seconds = [step() for _ in range(times)]
+        median = statistics.median(seconds)
+        print(f"{label:<38}{median:7.2f} s  ({min(seconds):.2f} to {max(seconds):.2f})", flush=True)
+        return median
+
+    scan = timed("auditor scan", lambda: peer.scan(project), 1)
+    timed("auditor, its matching step alone", lambda: peer.matching(project))
+    cold = timed("fidelity check, cold", once.cold)
+    warm = timed("fidelity check, one file changed", once.after_an_edit)
+    large = timed("fidelity check, cold, 10× the code", tenfold.cold)
+    memory = once.peak_megabytes()
+    print(f"{'peak memory, 10× the code':<38}{tenfold.peak_megabytes():7.0f} MB\n")
+    targets = [
+        ("faster than the peer, cold", f"{scan / cold:.1f}×", "≥ 10×", scan / cold >= 10),
+        ("faster after one file changed", f"{scan / warm:.1f}×", "≥ 40×", scan / warm >= 40),
+        ("peak memory, all processes", f"{memory:.0f} MB", "< 400 MB", memory < 400),
+        ("time for 10× the code", f"{large / cold:.1f}×", "≤ 12×", large / cold <= 12),
+    ]
+    for label, figure, target, met in targets:
+        print(f"{label:<38}{figure:>9}  target {target:<10}{'met' if met else 'MISSED'}")
+    return all(met for *_, met in targets)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=5, help="runs behind each median")
+    parser.add_argument("--venv", type=Path, help="keep the peer's environment here, for reuse")
+    options = parser.parse_args()
+    if options.runs < 1:
+        parser.error("--runs must be at least 1")
+    with tempfile.TemporaryDirectory(prefix="fidelity-bench-") as folder:
+        venv = (options.venv or Path(folder, "venv")).absolute()
+        sys.exit(0 if measure(Path(folder), venv, options.runs) else 1)
+
+
+if __name__ == "__main__":
+    main()
