@@ -29,6 +29,7 @@ def document(reading: Reading) -> Json:
     card = reading if isinstance(reading, Scorecard) else None
     quality = reading.quality
     return {
+        "generator": "fidelity-scorecard",
         "version": __version__,
         "project": reading.project,
         "basis": to_builtins(reading.basis),
