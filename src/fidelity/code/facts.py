@@ -11,6 +11,8 @@ from msgspec import Struct
 MODULE = 0
 """Symbol 0 of every file holds its top-level statements."""
 NOBODY = -1
+OBJECT_LITERAL = ("{}",)
+"""The `bases` of an object literal, whose methods anyone who is handed it may call."""
 
 
 class Kind(IntEnum):

@@ -8,7 +8,7 @@ anything: types are not inferred, so doubt counts as use. Tests are never a star
 from collections import defaultdict
 from collections.abc import Iterable
 
-from fidelity.code.facts import MODULE, Import, Kind, Symbol, Trigger
+from fidelity.code.facts import MODULE, OBJECT_LITERAL, Import, Kind, Symbol, Trigger
 from fidelity.code.languages.base import Entry
 from fidelity.code.linking import Links, Ref
 
@@ -134,6 +134,14 @@ class _Walk:
                     self._use_module_as_value(target, chain)
                 else:
                     self.mark(target)
+                    if "." not in chain and self.links.symbol(target).bases == OBJECT_LITERAL:
+                        self._use_object(target)
+
+    def _use_object(self, literal: Ref) -> None:
+        for part in self.links.children(literal):
+            self.mark(part)
+            if self.links.symbol(part).bases == OBJECT_LITERAL:
+                self._use_object(part)
 
     def _use_module_as_value(self, module: Ref, chain: str) -> None:
         """A module that is handed around whole may have any of its exports called."""

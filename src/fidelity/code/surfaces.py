@@ -40,7 +40,7 @@ def find_surfaces(links: Links, live: frozenset[Ref]) -> list[Surface]:
     for path, facts in links.files.items():
         if facts.test:
             continue
-        for route in facts.routes:
+        for route in [*facts.routes, *links.linker(path).file_routes(path)]:
             symbol = Ref(path, route.symbol)
             if links.symbol(symbol).test_only:
                 continue

@@ -8,7 +8,7 @@ import tree_sitter
 from msgspec import Struct
 
 from fidelity.code.draft import Draft
-from fidelity.code.facts import FileFacts
+from fidelity.code.facts import FileFacts, Route
 from fidelity.code.files import Listing
 from fidelity.code.manifests import Manifest
 
@@ -64,6 +64,10 @@ class Linker:
 
     def global_module(self, path: str, name: str) -> Sequence[str]:
         """The files of a module that `path` can name without importing it, such as a crate."""
+        return ()
+
+    def file_routes(self, path: str) -> Iterable[Route]:
+        """The routes and pages that a framework makes of a file because of where it lies."""
         return ()
 
     def entries(self) -> Iterable[Entry]:

@@ -110,8 +110,14 @@ def _define_function(draft: Draft, node: Node, hooks: Hooks) -> int:
     names = parameters(node)
     if (closure := _returned_closure(node)) is not None:
         body, names = closure.child_by_field_name("body") or body, names + parameters(closure)
-    draft.set_body(number, body, names)
+    if not any(map(_sets_variable, statements(node))):
+        draft.set_body(number, body, names)
     return number
+
+
+def _sets_variable(statement: Node) -> bool:
+    """Which is work even when the value is fixed, as in `cache = nil`."""
+    return statement.type == "assignment_statement" and text_of(statement.child(0)) != "_"
 
 
 def _returned_closure(function: Node) -> Node | None:

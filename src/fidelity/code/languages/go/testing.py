@@ -13,11 +13,13 @@ _TEST = re.compile(r"(?:Test|Benchmark|Fuzz)(?![a-z]|Main$)\w*")
 _HANDLE = re.compile(r"[tbf]|tb|\w+\.T")
 _FAILING = frozenset("Error Errorf Fatal Fatalf Fail FailNow".split())
 _LIBRARY = re.compile(r"(?:\w+\.)?(?:assert|require|is|must|Assert|Require)")
-_ASSERTING = re.compile(r"(?i:assert|expect|verify|check|require)\w*|Eventually")
+_ASSERTING = re.compile(r"(?i:assert|expect|verify|check|require|run|test)\w*|Eventually")
 _SUITE_METHOD = re.compile(
     r"(?:Not?)?(?:Equal\w*|Error\w*|Nil|Empty|Zero|Contains|Panics)|True|False|Len|Greater\w*"
     r"|Less\w*|ElementsMatch|JSONEq|InDelta|Regexp"
 )
+_SUITES = ("s", "suite")
+_MEASURING = re.compile(rb"\bb\.(?:N|Loop|RunParallel)\b")
 _CONSTANT = re.compile(r'(?:true|false|nil|"[^"]*"|[\d\s.+*/=<>!-])+')
 
 
@@ -30,11 +32,28 @@ def read(draft: Draft, functions: Mapping[int, Node], calls: Sequence[Call]) -> 
     stubs = {node.start_byte for n, case in cases.items() for node in _read_case(draft, n, case)}
     offsets = [call.node.start_byte for call in calls if _asserts(call)]
     draft.assertions += [offset for offset in offsets if offset not in stubs]
-    # What is handed the test's handle, and asserts, does so for the test.
-    asserting = {draft.symbols[draft.symbol_at(offset)].name for offset in draft.assertions}
-    helped = [c for c in calls if c.name in asserting and _has_handle(c) and not _asserts(c)]
-    draft.assertions += [call.node.start_byte for call in helped]
+    # A benchmark's outcome is what its loop measures.
+    draft.assertions += [match.start() for match in _MEASURING.finditer(draft.source)]
+    _credit_helpers(draft, [call for call in calls if not _asserts(call)])
     _settle_subtests(draft, list(cases))
+
+
+def _credit_helpers(draft: Draft, calls: Sequence[Call]) -> None:
+    """A function of this file that asserts does so for the test that hands it the handle."""
+    pending = [(name, call.node.start_byte) for call in calls if (name := _helper(call))]
+    while True:
+        asserting = {draft.symbols[draft.symbol_at(offset)].name for offset in draft.assertions}
+        credited = [offset for name, offset in pending if name in asserting]
+        if not credited:
+            return
+        draft.assertions += credited
+        pending = [(name, offset) for name, offset in pending if name not in asserting]
+
+
+def _helper(call: Call) -> str:
+    if call.name == "Run" and _HANDLE.fullmatch(dotted(call.receiver)):
+        return dotted(call.argument(1)).rpartition(".")[2]
+    return call.name if _has_handle(call) or dotted(call.receiver) in _SUITES else ""
 
 
 def _read_case(draft: Draft, number: int, function: Node) -> list[Node]:
@@ -75,7 +94,7 @@ def _asserts(call: Call) -> bool:
         return True
     if receiver == "suite" and call.name == "Run" and _has_handle(call):
         return True
-    from_suite = receiver in ("s", "suite") and _SUITE_METHOD.fullmatch(call.name)
+    from_suite = receiver in _SUITES and _SUITE_METHOD.fullmatch(call.name)
     if _LIBRARY.fullmatch(receiver) or from_suite:
         values = [a for a in call.arguments if not _HANDLE.fullmatch(dotted(a))]
         trivial = all(_CONSTANT.fullmatch(text_of(value)) for value in values)

@@ -24,6 +24,8 @@ PLAIN_METHOD = re.compile(
 )
 """These leave it to other code to call the method. Any other annotation may have it called."""
 
+NEEDS_NO_BODY = frozenset({"Pointcut", "CacheEvict", "Caching", "Lookup", "ExceptionHandler"})
+
 CALLED_BY_THE_JDK = frozenset(
     "toString equals hashCode clone finalize compareTo compare close run call iterator "
     "readObject writeObject readResolve writeReplace valueOf fromString premain agentmain".split()

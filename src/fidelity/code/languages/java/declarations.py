@@ -101,10 +101,9 @@ class Declarations:
             symbol.trigger = Trigger.PARENT
         else:
             self._set_trigger(symbol, declared, holder)
-        may_be_empty = "default" in declared.modifiers.keywords or "Pointcut" in symbol.decorators
         if body is None:
             symbol.body = Body.ABSTRACT
-        elif node.type == "method_declaration" and not may_be_empty:
+        elif _may_be_placeholder(declared, body):
             self.draft.set_body(declared.number, body, _parameters(node))
         return declared
 
@@ -130,6 +129,18 @@ class Declarations:
         if match is None or len(_parameters(node)) != method.name.startswith("set"):
             return False
         return not _is_bean(holder) or match[1].lower() in self._fields
+
+
+def _may_be_placeholder(method: Declared, body: Node) -> bool:
+    """Not a constructor or default, nor one whose annotation does the work or that sets a field."""
+    return (
+        method.node.type == "method_declaration"
+        and "default" not in method.modifiers.keywords
+        and conventions.NEEDS_NO_BODY.isdisjoint(method.modifiers.names)
+        and not any(
+            part.type == "assignment_expression" for line in items(body) for part in items(line)
+        )
+    )
 
 
 def _bases(declaration: Node) -> list[Node]:

@@ -18,7 +18,7 @@ _DESCRIBES = re.compile(
     r"(?i:log(?:back|4j)|mapper|checkstyle|spotbugs|jacoco)[^/]*$|(?:^|/)(?:\.\w|target/|build/)"
 )
 _ON_THE_JVM = (".kt", ".scala", ".groovy", ".clj")
-_ASIDE = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|\.mvn)/(?:[^/]+$|(?:.*/)?src/|wrapper/)")
+_ASIDE = re.compile(r"(?:^|/)(?:examples|samples|\.mvn)/|(?:^|/)(?:example|sample)/src/")
 
 
 class JavaLinker(Linker):
@@ -81,7 +81,8 @@ class JavaLinker(Linker):
     def entries(self) -> Iterator[Entry]:
         yield from self._beans_in_use()
         yield from self._named_in_other_files()
-        if not any(map(_is_application, self._product())):
+        core = [facts for facts in self._product() if not _ASIDE.search(facts.path)]
+        if not any(map(_is_application, core or self._product())):
             for facts in self._product():
                 if "internal" not in facts.package.split("."):
                     yield Entry(facts.path, "*", library=True)
@@ -131,7 +132,7 @@ class JavaLinker(Linker):
 
 def _is_application(facts: FileFacts) -> bool:
     starts = any(s.name == "main" and s.trigger is Trigger.ENTRY for s in facts.symbols)
-    return bool(starts or facts.routes) and not _ASIDE.search(facts.path)
+    return starts or bool(facts.routes)
 
 
 LINKER = JavaLinker

@@ -12,6 +12,7 @@ from fidelity.code.languages.rust.linker import MACRO
 from fidelity.code.languages.rust.syntax import (
     Attribute,
     attributes,
+    chain,
     dotted,
     is_for_tests,
     is_public,
@@ -142,8 +143,13 @@ def _read_function(draft: Draft, number: int, node: Node, *, is_default: bool) -
         symbol.skipped = "ignore" in symbol.decorators
     if body is None:
         symbol.body = Body.ABSTRACT
-    elif not is_default:  # A trait's default may rightly do nothing.
+    elif not is_default and not _gives_parameter(node, body):  # A default may rightly do nothing.
         draft.set_body(number, body, parameters(node))
+
+
+def _gives_parameter(function: Node, body: Node) -> bool:
+    """Whether the value comes from an input, with no `return` to show that there is one."""
+    return any(dotted(chain(tail)[0]) in parameters(function) for tail in items(body)[-1:])
 
 
 def parameters(function: Node) -> list[str]:

@@ -1,0 +1,63 @@
+"""The files that tools and frameworks load by their name alone, with all that they export."""
+
+import re
+from functools import cache
+
+from fidelity.code.languages.javascript.packages import Package
+
+# Each pattern matches the whole of a path in the package, without its last extension.
+_EVERYWHERE = (
+    r"(?:.*/)?(?:\.\w+rc|[gG](?:ulp|runt)file|knexfile|sw|[\w-]*service-?[wW]orker|[\w-]+-sw)"
+    r"|(?!(?:.*/)?src/)(?:[^/]+\.conf(?:ig)?(?:\.\w+)?|webpack\.\w+)|.*\.d"
+    r"|(?:.*/)?(?:vite|vitest|webpack|rollup|jest|playwright|tailwind|postcss|eslint|babel|next"
+    r"|nuxt|astro|svelte|drizzle|metro|cypress)\.config"
+    r"|(?:.*/)?(?:migrations?|seeds|seeders)/.*|(?:.*/)?(?:prisma|db|database)/seed"
+    r"|(?:.*/)?(?:netlify/(?:edge-)?functions|supabase/functions|lambdas?)/(?:[^_/][^/]*/)?[^/]+"
+    r"|(?:src/)?(?:lambda|handler)|functions/(?!src/|lib/)[^_].*|\.[\w-]+/.*"
+)
+_NEXT_APP = (
+    r"(?:.*/)?app/(?:[^_/][^/]*/)*(?:page|layout|route|loading|error|template|default|not-found"
+    r"|global-error|global-not-found|forbidden|unauthorized|sitemap|robots|manifest"
+    r"|(?:apple-)?icon|(?:opengraph|twitter)-image)"
+)
+_BY_DEPENDENCY = {
+    "next": rf"{_NEXT_APP}|(?:src/)?(?:pages/.*|middleware|proxy|instrumentation(?:-client)?"
+    r"|mdx-components)",
+    "next-intl": r"(?:src/)?i18n(?:/request)?",
+    "nuxt": r"(?:src/|app/)?(?:app|error|app\.config|router\.options"
+    r"|(?:pages|layouts|middleware|plugins|modules|store)/.*)"
+    r"|server/(?:api|routes|middleware|plugins|tasks)/.*",
+    "@remix-run/ @react-router/dev": r"app/(?:root|routes|entry\.\w+|routes/.*)",
+    "@tanstack/router-plugin @tanstack/react-start @solidjs/start @builder.io/qwik-city "
+    "unplugin-vue-router vite-plugin-pages": r"(?:src|app)/(?:router|(?:routes|pages)/.*)",
+    "@sveltejs/kit": r"src/(?:routes/(?:.*/)?\+[^/]*|hooks(?:\.\w+)?|params/.*)",
+    "astro": r"src/(?:pages/.*|middleware(?:/index)?|content[./]config|actions/index)",
+    "gatsby": r"gatsby-\w+|src/(?:pages|templates|api)/.*",
+    "@docusaurus/": r"sidebars|src/(?:pages|theme)/.*",
+    "expo-router": r"(?:src/)?app/.*",
+    "expo": r"App",
+    "@dcloudio/": r"(?:src/)?(?:App|main|pages[\w-]*/(?!.*components/).*)",
+    "@tarojs/": r"src/(?:app|app\.config|pages/(?!.*components/).*)",
+    "electron": r"(?:.*/)?(?:(?:main|preload)(?:/index)?|background)",
+    "wxt plasmo": r"(?:src/)?(?:(?:entrypoints|contents|tabs)/.*|background|content|popup|options)",
+    "@oclif/": r"(?:src/)?(?:commands|hooks)/.*",
+    "convex": r"convex/.*",
+    "@strapi/": r"(?:src|config)/.*",
+    "@azure/functions": r"src/functions/.*",
+    "hardhat": r"(?:deploy|ignition|tasks)/.*",
+}
+# Vercel serves the files of `api/`.
+_SERVERLESS = r"api/(?:[^_/][^/]*/)*[^_/][^/]*"
+
+
+def is_loaded(package: Package, path: str, *, serverless: bool) -> bool:
+    stem = package.relative(path).rpartition(".")[0]
+    return _pattern(package.needs, serverless).fullmatch(stem) is not None
+
+
+@cache
+def _pattern(needs: frozenset[str], serverless: bool) -> re.Pattern[str]:
+    package = Package("", needs=needs)
+    parts = [files for names, files in _BY_DEPENDENCY.items() if package.uses(*names.split())]
+    parts += [_SERVERLESS] if serverless else []
+    return re.compile("|".join([_EVERYWHERE, *(parts if needs else [*parts, _NEXT_APP])]))

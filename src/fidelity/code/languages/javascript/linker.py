@@ -1,0 +1,84 @@
+"""Links JavaScript and TypeScript files: imports, shared globals and auto-imports."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+
+from fidelity.code.facts import FileFacts, Route
+from fidelity.code.files import Listing
+from fidelity.code.languages.base import Entry, Linker
+from fidelity.code.languages.javascript import file_routes, unparsed
+from fidelity.code.languages.javascript.entries import Entries
+from fidelity.code.languages.javascript.packages import GLOBAL_SCOPE, Packages
+from fidelity.code.languages.javascript.resolution import Resolver
+from fidelity.code.manifests import Manifest
+
+_AUTO_IMPORTED = re.compile(r"(?:^|/)(?:composables|utils|stores?|hooks)/")
+_AUTO_COMPONENTS = ("nuxt", "unplugin-vue-components", "@dcloudio/")
+
+
+class JavaScriptLinker(Linker):
+    modules_are_values = True
+
+    def __init__(
+        self, files: Mapping[str, FileFacts], listing: Listing, manifests: Sequence[Manifest]
+    ) -> None:
+        super().__init__(files, listing, manifests)
+        self._packages = Packages(listing, manifests)
+        self._resolver = Resolver(files, listing, self._packages)
+        self._package_of = {path: self._packages.of(path) for path in files}
+
+    def locate(self, importer: str, module: str) -> Sequence[str]:
+        return self._resolver.locate(importer, module)
+
+    def is_broken(self, importer: str, module: str) -> bool:
+        return self._resolver.is_broken(importer, module)
+
+    def submodule(self, path: str, name: str) -> Sequence[str]:
+        # To `import x from`, a CommonJS module is its own default export.
+        return [path] if name == "default" and self.files[path].exports else ()
+
+    def neighbours(self, path: str) -> Sequence[str]:
+        return self._shared.get(self._package_of[path].folder, ())
+
+    @cached_property
+    def _shared(self) -> dict[str, list[str]]:
+        """By package, the files whose top-level names need no import."""
+        shared = defaultdict(list)
+        for path, facts in self.files.items():
+            package = self._package_of[path]
+            auto = _AUTO_IMPORTED.search(path) and package.uses("nuxt", "unplugin-auto-import")
+            if not facts.test and (auto or facts.package == GLOBAL_SCOPE):
+                shared[package.folder].append(path)
+        return shared
+
+    def global_module(self, path: str, name: str) -> Sequence[str]:
+        if not self._components or not name[:1].isupper():
+            return ()
+        key = name.removeprefix("Lazy").lower()
+        return self._components.get((self._package_of[path].folder, key), ())
+
+    @cached_property
+    def _components(self) -> dict[tuple[str, str], list[str]]:
+        """Auto-imported components, by package and each name that their folders could give."""
+        found = defaultdict(list)
+        for path, package in self._package_of.items():
+            _, inside, rest = f"/{package.relative(path)}".partition("/components/")
+            if inside and path.endswith(".vue") and package.uses(*_AUTO_COMPONENTS):
+                stem = rest.partition(".")[0].removesuffix("/index")
+                *folders, last = (re.sub(r"[\W_]", "", part).lower() for part in stem.split("/"))
+                names = {"".join([*folders[:size], last]) for size in range(len(folders) + 1)}
+                for name in names:
+                    found[package.folder, name].append(path)
+        return found
+
+    def file_routes(self, path: str) -> Iterator[Route]:
+        return file_routes.routes_of(self.files[path], self._package_of[path])
+
+    def entries(self) -> Iterator[Entry]:
+        yield from Entries(self.files, self.listing, self._packages, self._resolver)
+        yield from unparsed.entries(self.files, self.listing, self._resolver)
+
+
+LINKER = JavaScriptLinker

@@ -1,0 +1,67 @@
+"""Uses of JavaScript from files that are not parsed: Svelte, Astro, MDX, HTML and deployments."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from fidelity.code.facts import MODULE, FileFacts, Kind
+from fidelity.code.files import Listing
+from fidelity.code.languages.base import Entry
+from fidelity.code.languages.javascript.packages import GLOBAL_SCOPE
+from fidelity.code.languages.javascript.resolution import FILE_NAME, Resolver
+from fidelity.code.mentions import launchers
+from fidelity.code.roles import Role, is_test_path
+
+_COMPONENTS = (".svelte", ".astro", ".mdx")
+_IMPORT = re.compile(r"""\bimport\b\s*(?:([\w$\s,{}*]{1,2000}?)\bfrom|\()?\s*["']([^"'\n]+)["']""")
+_NAME = re.compile(r"[A-Za-z_$][\w$]*")
+_HANDLER = re.compile(r"""[hH]andler["']?\s*[:=]\s*["']?([\w./-]+)\.(\w+)""")
+_BUILT_FILE = re.compile(r"(?<![\w./-])[\w./-]+\.[cm]?js\b")
+_BUILDS = re.compile(r"(?:manifest\.json|Dockerfile[\w.]*|Procfile|\.ya?ml|\.toml)$")
+
+
+def entries(
+    files: Mapping[str, FileFacts], listing: Listing, resolver: Resolver
+) -> Iterator[Entry]:
+    names: set[str] = set()
+    for path, role in listing.roles.items():
+        if (role is Role.TEMPLATE or path.endswith(_COMPONENTS)) and not is_test_path(path):
+            text = listing.text(path)
+            yield from _imported(path, text, resolver)
+            names.update(_NAME.findall(" ".join(_code_in(text))))
+    for path, facts in files.items():
+        if facts.package == GLOBAL_SCOPE:
+            for symbol in facts.symbols:
+                is_global = symbol.parent == MODULE and symbol.kind is not Kind.METHOD
+                if is_global and symbol.name in names:
+                    yield Entry(path, symbol.name)
+    for path in filter(_BUILDS.search, launchers(listing)):
+        yield from _deployed(path, listing.text(path), resolver)
+
+
+def _code_in(page: str) -> Iterator[str]:
+    """A page's inline scripts, and the values of its attributes that call something."""
+    yield from (part.partition("</script")[0] for part in page.split("<script")[1:])
+    yield from re.findall(r"""(?:\bon\w+|x-[\w:.-]+|@[\w.-]+|href)=("[^"]*+"|'[^']*+')""", page)
+
+
+def _imported(path: str, text: str, resolver: Resolver) -> Iterator[Entry]:
+    """What such a file does with an import is unknown, so it may call any method of it."""
+    for clause, module in _IMPORT.findall(text):
+        outside, _, braced = clause.partition("{")
+        names = [
+            n for item in braced.split(",") for n in _NAME.findall(item.replace("type ", ""))[:1]
+        ]
+        if "*" in outside or not clause:
+            names.append("*")
+        elif set(_NAME.findall(outside)) - {"type"}:
+            names.append("default")
+        for target in resolver.locate(path, module):
+            yield from (Entry(target, name, library=True) for name in names)
+
+
+def _deployed(path: str, text: str, resolver: Resolver) -> Iterator[Entry]:
+    """Handlers and compiled files that a container, function host or browser is told to run."""
+    for module, name in _HANDLER.findall(text):
+        yield from (Entry(found, name) for found in resolver.locate(path, FILE_NAME + module))
+    for name in sorted(set(_BUILT_FILE.findall(text))):
+        yield from map(Entry, resolver.locate(path, FILE_NAME + name))
