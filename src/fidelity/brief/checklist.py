@@ -14,13 +14,14 @@ _ABOUT_THE_PLAN = re.compile(
     r"(?:(?:task |plan )?validation|task completion|review (?:&|and) acceptance) checklist"
     r"|(?:task (?:generation|list|completeness)|format|plan) validation|constitution check"
     r"|execution status|requirement completeness|content quality|feature readiness"
-    r"|(?:status |task )?legend|task format|[验驗][证證](?:检查)?清[单單]|検証チェックリスト|图例|凡例",
+    r"|(?:status |task )?legend|task format|图例|凡例"
+    r"|[验驗][证證](?:检查)?清[单單]|検証チェックリスト",
     re.I,
 )
 # Where the tasks carry ids, boxes without one under such a heading only restate or review them.
 _ABOUT_THE_TASKS = re.compile(
-    r"checklist|validation|verification|criteria|definition of done|\bgates?\b|progress|summary"
-    r"|\bnotes\b|\bformat\b|prerequisites|清[单單]|验收|检查|チェックリスト",
+    r"^(?:checklist|notes|format|prerequisites)\b|validation|definition of done|\bgates?\b"
+    r"|(?:task|plan|completion|review|coverage) checklist|progress|summary|检查清单|チェックリスト",
     re.I,
 )
 _TASK_HEADING = re.compile(r"\W*(?:T-?\d|(?:task|tarea|aufgabe|任[务務]|タスク)[-_ #]*T?\d)", re.I)
@@ -171,7 +172,9 @@ def _nest_by_number(entries: list[Entry]) -> None:
             parents.pop()
         if parents:
             parent = parents[-1]
-            parent.is_group = parent.is_group or _is_group(parent, [entry])
+            # A 5.2.1 slipped in after 5.2 adds to that subtask's work and does not replace it.
+            is_subtask = "." in parent.key and bool(parent.details)
+            parent.is_group |= _is_group(parent, [entry]) and not is_subtask
             if parent.description not in entry.context:
                 shared = entry.context[: len(parent.context)] == parent.context
                 own = entry.context[len(parent.context) :] if shared else ()

@@ -15,21 +15,26 @@ _REFERENCE_LABEL = (
     r"(?:validates|verifies|requirements?|refs?|requisitos?|exigences?|anforderungen|требования"
     r"|[验驗][证證](?:需求)?|需求|要件|検証|요구 ?사항|검증)"
 )
-_ID_LIST = r"(?:[A-Z]{1,4}-?\d+[a-z]?[ ,，、&+–-]*)+(?:\(.*\))?"
+_REFERENCE = rf"{_REFERENCE_LABEL} ?[:：] ?(?:{_REFERENCE_LABEL} ?)?"
+_NUMBERS = r"(?:(?:[A-Z]{1,3}-?)?\d++[a-z]?+[.,，、 –-]*+)++"
 _BOOKKEEPING = re.compile(
-    # Kiro sets its cross-references in italics, whatever the language.
-    rf"([_*])[^:：]{{1,30}}[:：][^/`]*\1\.?"
-    rf"|{_REFERENCE_LABEL} ?[:：] ?(?:{_REFERENCE_LABEL}|all\b|[A-Z]{{0,4}}-?\d[\d.]*(?! [a-z])).*"
-    rf"|[^:：]{{1,30}}[:：] ?(?:[^\W\d]+ )?\d+\.\d+(?:[,，、] ?\d+\.\d+)+"
-    rf"|[^:：]{{1,30}}[:：] ?(?:{_ID_LIST}(?<=\d\d\d)|none|n/a|无|なし)\.?"
-    rf"|(?:depend\w+(?: on)?|blocked by|blocks|prerequisites?|依赖) ?[:：] ?(?:T\d|task ?\d).*"
-    rf"|(?:estimated?(?: time)?|effort|priority|status|parallel|owner|assignee"
-    rf"|(?:预[计估])?时间|优先级|状态) ?[:：].{{0,40}}",
+    rf"{_REFERENCE}(?:all\b.*|{_NUMBERS}(?:\(.*\))?)"
+    r"|[^:：]{1,30}[:：] ?(?:(?:(?:T|N?FR-|US)\d++[a-z]?+[ ,，、&+–-]*+)++(?:\(.*\))?|n/a\b.*)"
+    r"|(?:depend\w+(?: on)?|blocked by|blocks|prerequisites?|依赖) ?[:：] ?"
+    r"(?:T\d|task ?\d|none|all\b|无).*"
+    r"|(?:estimated?(?: time)?|effort|priority|parallel|assignee|(?:预[计估])?时间|优先级)"
+    r" ?[:：][^,/`]{0,30}"
+    r"|(?:status|状[态態]) ?[:：][^\d,/`]{0,30}",
     re.I,
 )
+# Kiro sets its cross-references in italics or bold, whatever the language.
+_EMPHASISED_REFERENCE = re.compile(
+    r"\s*+(?:([_*])[^\s_*][^:：*]{0,30}[:：][^/`]*\1|\*\*[^:：*]{1,30}[:：][^\d*]{0,20}"
+    r"\d+\.\d[\d.,，、 -]*\*\*)\s*"
+)
 _TRAILING_REFERENCE = re.compile(
-    rf" (?:[-–—] )?(?:([_*])[^\s_*:：][^_*:：]{{0,30}}[:：] ?\d[\d.,，、 -]*\1"
-    rf"|\({_REFERENCE_LABEL}:? \d[\d., -]*\))$",
+    r" (?:[-–—] )?(?:([_*])[^\s_*:：][^_*:：]{0,30}[:：] ?\d[\d.,，、 -]*+\1"
+    rf"|\({_REFERENCE_LABEL}:? \d[\d., -]*+\)|{_REFERENCE}{_NUMBERS})$",
     re.I,
 )
 
@@ -63,11 +68,13 @@ def entry_of(node: Node, context: tuple[str, ...], details: Iterable[Node] = ())
 
 
 def details_in(nodes: Iterable[Node]) -> tuple[str, ...]:
-    texts = (node.text for node in nodes if node.kind in (Kind.ITEM, Kind.PARAGRAPH))
     return tuple(
-        _TRAILING_REFERENCE.sub("", text)
-        for text in texts
-        if text and not _BOOKKEEPING.fullmatch(text[: limits.TASK_CHARACTERS])
+        _TRAILING_REFERENCE.sub("", node.text)
+        for node in nodes
+        if node.kind in (Kind.ITEM, Kind.PARAGRAPH)
+        and node.text
+        and not _BOOKKEEPING.fullmatch(node.text)
+        and not _EMPHASISED_REFERENCE.fullmatch(" ".join(node.lines))
     )
 
 

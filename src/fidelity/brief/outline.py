@@ -64,7 +64,7 @@ class Outline:
         self.path = path
         self.warnings: list[str] = []
         self.root = Node(Kind.SECTION, 1)
-        # A list level is two of the parser's, which silently drops whatever lies past its own limit.
+        # A list level is two of the parser's, which silently drops what lies past its own limit.
         options = {"maxNesting": 2 * limits.BRIEF_NESTING + 10}
         self._parser = MarkdownIt("commonmark", options).enable("table")
         self._parser.disable(["inline", "text_join", "reference"])

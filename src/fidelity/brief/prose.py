@@ -12,13 +12,15 @@ from fidelity.brief.tables import row_entry
 _NOT_ASKED = re.compile(
     r"\W*(?:out[- ]of[- ]scope|not in scope|non[- ]?goals?|future|open questions|assumptions"
     r"|glossary|references|(?:table of )?contents|licen[cs]e|background|risks|clarifications"
-    r"|removed requirements|renamed requirements|execution flow|quick guidelines|术语表?|用語集)"
+    r"|removed requirements|renamed requirements|execution flow|quick guidelines"
+    r"|术语表?|用語集)"
     r"(?: (?:work|enhancements|ideas|features|improvements|considerations|and \w+|& \w+))?"
     r"(?: ?\(.*\))?\W*",
     re.I,
 )
 _REQUIREMENT_HEADING = re.compile(
-    r"(?:requirement|requisito|anforderung|需求|要件|요구사항) ?(?:(\d+)[.:：]?|[:：]) ?(?:[-–—] )?(.*)",
+    r"(?:requirement|requisito|anforderung|需求|要件|요구사항)"
+    r" ?(?:(\d+)[.:：]?|[:：]) ?(?:[-–—] )?(.*)",
     re.I,
 )
 _REQUIREMENT_ID = re.compile(r"N?FR|REQ")

@@ -43,6 +43,7 @@ _TRAILER = re.compile(
     rf"|(?<= )[-–—])$"
 )
 _TRAILER_REACH = 40
+_TICK_BEFORE_A_NOTE = re.compile(r" [✅✔⚠] (?=[(A-Z])")
 _STATUSES = {
     Mark.OPEN: (
         "❌|✗|✘|⬜|🔲|⏸|not |un(?:done|started)|to ?do|open|pending|planned|blocked|deferred"
@@ -92,7 +93,7 @@ def read_line(text: str) -> TaskLine:
         text = text[: found.start()].rstrip()
     sign = next(filter(None, (status_in(tag.strip("[(-–— ")) for tag in tags)), None)
     optional = optional or any("optional" in tag.lower() for tag in tags)
-    return TaskLine(text, key, box, sign, optional)
+    return TaskLine(_TICK_BEFORE_A_NOTE.sub(" ", text), key, box, sign, optional)
 
 
 def status_in(text: str) -> Mark | None:

@@ -105,7 +105,7 @@ class _File:
         return msgspec.convert(table, Policy)
 
     def strings(self, place: tuple[str, ...], value: object) -> tuple[str, ...]:
-        values = value if isinstance(value, list) else [value]
+        values: list[Any] = value if isinstance(value, list) else [value]
         if not all(isinstance(item, str) and item.strip() and "\0" not in item for item in values):
             problem = f"must be text or a list of texts, none empty, not {value!r}"
             self._refuse(place, problem, f'Write {place[-1]} = ["…", "…"].')

@@ -160,11 +160,8 @@ class Testing:
                 return self._assess(refs)
         elif backing >= 0.75 and len(ask.details) > 1 and aimed > 0.3:
             return self._assess(refs)
-        if (
-            (aimed < 0.5
-            and (held < 0.6 or hint)
-            and not title.foreign)
-            or (aimed == held == 0 and hint)
+        if (aimed < 0.5 and (held < 0.6 or hint) and not title.foreign) or (
+            aimed == held == 0 and hint
         ):
             if backing < 0.5 or not ask.details or hint:
                 return missing(f"{absent}no test is about {words}")
