@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from fidelity.code.draft import Draft, line_of, text_of
-from fidelity.code.facts import MODULE, Import, Mount, Route
+from fidelity.code.facts import MODULE, Import, Mount, Route, Trigger
 from fidelity.code.languages.python.syntax import Call, dotted, literal, strings_in
 
 _PATHS = frozenset({"path", "re_path", "url"})
@@ -17,6 +17,9 @@ _GROUP = re.compile(r"\(\?P<(\w+)>[^)]*\)")
 def read_calls(draft: Draft, calls: Sequence[Call]) -> None:
     if _PATTERNS.encode() not in draft.source and b"Router" not in draft.source:
         return
+    for variable in draft.symbols:
+        if variable.name == _PATTERNS:
+            variable.trigger = Trigger.PARENT  # Django reads it from any module that it is given.
     enclosing: list[tuple[int, str]] = []
     for call in calls:
         path = call.string(0, "route", "prefix")
