@@ -32,7 +32,10 @@ _FEATURE_COMMIT = re.compile(r"^([0-9a-f]{40,64}) feat(?:\([^()]*\))?!?: *(\S.*)
 def readme_entries(parent: Node, context: tuple[str, ...] = ()) -> Iterator[Entry]:
     for at, node in enumerate(parent.children):
         is_label = node.kind is Kind.PARAGRAPH and len(node.text.split()) <= 3
-        if (node.kind is not Kind.SECTION and not is_label) or _NOT_YET.search(node.text):
+        # The opening heading is the project's name, which may well be "todo".
+        is_name = node.kind is Kind.SECTION and node.level == 1 and not context and not at
+        is_future = _NOT_YET.search(node.text) and not is_name
+        if (node.kind is not Kind.SECTION and not is_label) or is_future:
             continue
         # The title may hold the word too, and everything lies under the title.
         is_title = node.level == 1 and len(node.text.split()) > 2
