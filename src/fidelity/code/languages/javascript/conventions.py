@@ -7,11 +7,12 @@ from fidelity.code.languages.javascript.packages import Package
 
 # Each pattern matches the whole of a path in the package, without its last extension.
 _EVERYWHERE = (
-    r"(?:.*/)?(?:\.\w+rc|[gG](?:ulp|runt)file|knexfile|sw|[\w-]*service-?[wW]orker|[\w-]+-sw)"
+    r"(?:.*/)?(?:\.\w+rc|[gG](?:ulp|runt)file|knexfile|plopfile|sw|[\w-]*service-?[wW]orker|[\w-]+-sw)"
     r"|(?!(?:.*/)?src/)(?:[^/]+\.conf(?:ig)?(?:\.\w+)?|webpack\.\w+)|.*\.d"
     r"|(?:.*/)?(?:vite|vitest|webpack|rollup|jest|playwright|tailwind|postcss|eslint|babel|next"
     r"|nuxt|astro|svelte|drizzle|metro|cypress)\.config"
-    r"|(?:.*/)?(?:migrations?|seeds|seeders)/.*|(?:.*/)?(?:prisma|db|database)/seed"
+    r"|(?:.*/)?(?:(?:\w+[-_])?migrations?|seeds|seeders)/.*"
+    r"|(?:.*/)?(?:prisma|db|database)/seed|turbo/generators/config"
     r"|(?:.*/)?(?:netlify/(?:edge-)?functions|supabase/functions|lambdas?)/(?:[^_/][^/]*/)?[^/]+"
     r"|(?:src/)?(?:lambda|handler)|functions/(?!src/|lib/)[^_].*|\.[\w-]+/.*"
 )
@@ -27,6 +28,7 @@ _BY_DEPENDENCY = {
     "nuxt": r"(?:src/|app/)?(?:app|error|app\.config|router\.options"
     r"|(?:pages|layouts|middleware|plugins|modules|store)/.*)"
     r"|server/(?:api|routes|middleware|plugins|tasks)/.*",
+    "nitropack nitro": r"(?:server/|src/)?(?:error|(?:api|routes|middleware|plugins|tasks)/.*)",
     "@remix-run/ @react-router/dev": r"app/(?:root|routes|entry\.\w+|routes/.*)",
     "@tanstack/router-plugin @tanstack/react-start @solidjs/start @builder.io/qwik-city "
     "unplugin-vue-router vite-plugin-pages": r"(?:src|app)/(?:router|(?:routes|pages)/.*)",

@@ -23,6 +23,8 @@ _STARTING = re.compile(
     r"listen|serve|set(?:Interval|Timeout)|schedule\w*|subscribe|on|watch\w*|\w*Worker|CronJob"
     r"|start\w*|mount|render|run|main|register\w*|add\w*Listener"
 )
+_DEFAULTS = re.compile(r"(?i)_*(?:default(?!$)|initial|noop|null|empty)")
+_PATH_KEY = re.compile(r"(?i)(?:path|prefix|version)$")
 
 
 def declare(script: Script, node: Node, whole: Node) -> list[int]:
@@ -87,7 +89,9 @@ def define_value(script: Script, name: str, value: Node | None, whole: Node) -> 
     if value and value.type in classes.CLASSES:
         script.mask(field(value, "name"))
         return classes.define(script, name, value, whole)
-    if value and _define_properties(script, value):
+    if kind(value) == "call_expression" and syntax.dotted(value) == "Object.freeze":
+        value = syntax.argument(value, 0)
+    if value and _define_properties(script, value, idle=bool(_DEFAULTS.match(name))):
         return draft.define(name, Kind.CLASS, whole, bases=OBJECT_LITERAL)
     number = draft.define(name, Kind.VARIABLE, whole, value=_constant(value))
     if value:
@@ -99,21 +103,31 @@ def define_value(script: Script, name: str, value: Node | None, whole: Node) -> 
     return number
 
 
-def _define_properties(script: Script, value: Node) -> bool:
-    """Define an object literal's methods and paths, and say whether it has any method."""
-    has_methods = False
+def _define_properties(script: Script, value: Node, *, idle: bool) -> bool:
+    """Define an object literal's methods and paths, and say whether it has any method.
+
+    The methods of an `idle` object only stand in until real ones are given.
+    """
+    draft, has_methods = script.draft, False
     for item in items(value) if value.type == "object" else ():
         key, inner = field(item, "key") or field(item, "name"), unwrap(field(item, "value"))
         function = item if item.type == "method_definition" else syntax.function_in(inner)
+        name, known = key_of(key), len(draft.symbols)
         if function:
-            trigger = classes.trigger_of(key_of(key))
-            number = script.define_function(key_of(key), Kind.METHOD, item, function, trigger)
-            script.draft.symbols[number].public = has_methods = True
-        elif inner and _define_properties(script, inner):
-            script.draft.define(key_of(key), Kind.CLASS, item, bases=OBJECT_LITERAL, public=True)
+            trigger = classes.trigger_of(name)
+            if idle:
+                number = draft.define(name, Kind.METHOD, item, trigger=trigger)
+                script.defined[function] = number
+            else:
+                number = script.define_function(name, Kind.METHOD, item, function, trigger)
+            draft.symbols[number].public = has_methods = True
+        elif inner and _define_properties(script, inner, idle=idle):
+            draft.define(name, Kind.CLASS, item, bases=OBJECT_LITERAL, public=True)
             has_methods = True
-        elif (path := syntax.plain_string(inner)) and path.startswith("/"):
-            script.draft.define(key_of(key), Kind.VARIABLE, item, value=path)
+        elif len(draft.symbols) > known:
+            draft.define(name, Kind.VARIABLE, item)  # Tells `a.path` from `b.path`.
+        elif (path := syntax.plain_string(inner)) and (path[:1] == "/" or _PATH_KEY.search(name)):
+            draft.define(name, Kind.VARIABLE, item, value=path)
         script.mask(key)
     return has_methods
 

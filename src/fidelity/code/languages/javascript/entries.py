@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from fidelity.code.facts import MODULE, FileFacts, Kind
+from fidelity.code.facts import MODULE, OBJECT_LITERAL, FileFacts, Kind
 from fidelity.code.files import Listing
 from fidelity.code.languages.base import Entry
 from fidelity.code.languages.javascript import conventions
@@ -60,10 +60,10 @@ class Entries:
         serverless = unimported and any(export.name == "default" for export in facts.exports)
         serverless = serverless or package.path("vercel.json") in self.listing.roles
         if conventions.is_loaded(package, path, serverless=serverless):
-            yield Entry(path, "*")
+            yield Entry(path, "*", library=_offers_hooks(facts))
         elif unimported and _is_script(package.relative(path), facts):
             yield from self._started(path)
-        elif unimported and any(s.name == "handler" and s.public for s in facts.symbols):
+        elif unimported and _exports_handler(facts):
             yield Entry(path, "handler")
 
     def _started(self, path: str) -> Iterator[Entry]:
@@ -72,6 +72,8 @@ class Entries:
             yield Entry(path)
             own = [s.name for s in facts.symbols if s.public and s.parent == MODULE]
             yield from (Entry(path, name) for name in ["default", *own])
+            if _offers_hooks(facts) and any(export.name == "default" for export in facts.exports):
+                yield Entry(path, "*", library=True)
 
     def _declared(self, package: Package, members: Sequence[FileFacts]) -> Iterator[Entry]:
         document, resolver = package.document, self.resolver
@@ -88,6 +90,19 @@ class Entries:
                 yield Entry(path, "*", library=True)
         elif package.uses(*_CALLS_EXPORTS) or "vscode" in table(document, "engines"):
             yield from (Entry(path, "*") for path in resolver.roots(package))
+
+
+def _offers_hooks(facts: FileFacts) -> bool:
+    """Whether it exports an object with methods, which the tool that loads the file calls."""
+    return any(s.public and s.bases == OBJECT_LITERAL for s in facts.symbols)
+
+
+def _exports_handler(facts: FileFacts) -> bool:
+    """Function hosts call the export of this name."""
+    names = {export.name for export in facts.exports if export.local == "handler"}
+    if names:
+        return not names.isdisjoint(("handler", "default"))
+    return any(s.name == "handler" and s.public and s.parent == MODULE for s in facts.symbols)
 
 
 def _is_library(package: Package, members: Sequence[FileFacts], listing: Listing) -> bool:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from fidelity.code.draft import line_of, span_of, text_of
 from fidelity.code.facts import MODULE, Middleware, Mount, Route
-from fidelity.code.languages.javascript import syntax, wiring
+from fidelity.code.languages.javascript import syntax, tables, wiring
 from fidelity.code.languages.javascript.script import Script
 from fidelity.code.languages.javascript.syntax import Step, argument, arguments, dotted, field, kind
 from fidelity.code.languages.javascript.wiring import Chain
@@ -110,12 +110,13 @@ class _Routers:
         return [path for path in found if path is not None and path[:1] in ("", "/", "$", "*")]
 
     def _read_verb(self, router: str, step: Step, symbol: int, shared: Node | None) -> None:
-        given = arguments(step.call)
-        if len(given) < (1 if shared else 2):
-            return
-        last = syntax.properties(given[-1]).get("handler", given[-1])
-        if last.type not in _PLAIN_DATA:
-            self._add(router, [_METHODS[step.name]], shared or given[0], last, step, symbol)
+        for given in tables.argument_lists(self.script, step.call):
+            if len(given) < (1 if shared else 2):
+                return
+            last = syntax.properties(given[-1]).get("handler", given[-1])
+            is_preflight = step.name == "options" and self.script.is_foreign(dotted(last))
+            if last.type not in _PLAIN_DATA and not is_preflight:
+                self._add(router, [_METHODS[step.name]], shared or given[0], last, step, symbol)
 
     def _add(
         self, router: str, methods: list[str], path: Node, last: Node, step: Step, symbol: int
@@ -151,7 +152,10 @@ class _Routers:
             self.draft.mounts += [Mount(router, inner, each, symbol) for each in prefix or [""]]
 
     def _read_use(self, router: str, step: Step, symbol: int) -> None:
-        given = arguments(step.call)
+        for given in tables.argument_lists(self.script, step.call):
+            self._use(router, given, symbol)
+
+    def _use(self, router: str, given: list[Node], symbol: int) -> None:
         prefixes = self._paths(given[0]) if len(given) > 1 and self._is_path(given[0]) else []
         for node in (n for item in given[bool(prefixes) :] for n in syntax.elements(item)):
             name = dotted(node)

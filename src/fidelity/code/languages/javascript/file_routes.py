@@ -26,6 +26,7 @@ _RULES = (
     _Rule(("next", "gatsby"), r"(?:src/)?pages/(?!_)(.*)", "PAGE"),
     _Rule(("nuxt",), r"(?:src/|app/)?pages/(.*)", "PAGE"),
     _Rule(("nuxt",), r"server/(?:routes/|(?=api/))(.*)", "ANY"),
+    _Rule(("nitropack", "nitro"), r"(?:server/|src/)?(?:routes/|(?=api/))(.*)", "ANY"),
     _Rule(("astro",), r"src/pages/(.*)", _BY_EXPORT),
     _Rule(("@sveltejs/kit",), r"src/routes/(.*)\+server", _BY_EXPORT),
     _Rule(("expo-router",), r"(?:src/)?app/(.*)\+api", _BY_EXPORT),

@@ -37,7 +37,18 @@ class JavaScriptLinker(Linker):
 
     def submodule(self, path: str, name: str) -> Sequence[str]:
         # To `import x from`, a CommonJS module is its own default export.
-        return [path] if name == "default" and self.files[path].exports else ()
+        is_own_default = name == "default" and self.files[path].exports
+        return [path] if is_own_default and path in self._default_imported else ()
+
+    @cached_property
+    def _default_imported(self) -> set[str]:
+        return {
+            target
+            for path, facts in self.files.items()
+            for entry in facts.imports
+            if entry.name == "default" and not facts.test
+            for target in self.locate(path, entry.module)
+        }
 
     def neighbours(self, path: str) -> Sequence[str]:
         return self._shared.get(self._package_of[path].folder, ())

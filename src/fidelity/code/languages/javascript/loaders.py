@@ -13,6 +13,7 @@ from fidelity.code.languages.javascript.syntax import arguments, field, holder, 
 
 _UNKNOWN = re.compile(r"\$\{[^}]*\}")
 _SCANS = ("readdirSync", "readdir", "glob", "globSync", "globby", "sync")
+_AUTOLOADS = re.compile(r"(?i)autoload\w*|(?:require|import|load)(?:All|Dir\w*|Files\w*)")
 _SOURCE_FILE = re.compile(rb"""\w\.[cm]?[jt]sx?["'`]""")
 _STARTS_A_FILE = re.compile(
     r"(?i:\w*worker\w*)|URL|fork|spawn|register|importScripts|addModule|Piscina|getURL"
@@ -33,6 +34,11 @@ def read(script: Script) -> None:
                 _load(script, call, f"{pattern.rstrip('/')}/**")
     if script.imports_from("@fastify/autoload", "fastify-autoload", "require-dir", "require-all"):
         _load_scanned_folders(script, script.root)
+    for call in script.calls(filter(_AUTOLOADS.fullmatch, script.callee_names())):
+        if (folder := _path(script, syntax.argument(call, 0)).rstrip("/")).startswith("./"):
+            # Some loaders start from the file's folder, and others from the working directory.
+            _load(script, call, f"{folder}/**")
+            _load(script, call, f"{folder[1:]}/**")
     for node in script.matches(_SOURCE_FILE):
         name = syntax.plain_string(node.parent)
         if name and node.parent and " " not in name and _is_started(script, node.parent):

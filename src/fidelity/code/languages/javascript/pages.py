@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from fidelity.code.draft import line_of, text_of
-from fidelity.code.facts import Route
+from fidelity.code.facts import Import, Route
 from fidelity.code.languages.javascript import syntax
 from fidelity.code.languages.javascript.script import Script
 from fidelity.code.languages.javascript.syntax import dotted, field, items, kind
@@ -14,6 +14,8 @@ from fidelity.code.languages.javascript.syntax import dotted, field, items, kind
 _CANDIDATE = re.compile(rb"(?<=<)\w*Route\b|\b(?:path\s*:|index\s*:\s*true)")
 _VIEWS = ("element", "component", "Component", "components", "lazy", "loadComponent", "render")
 _TAGS = ("jsx_opening_element", "jsx_self_closing_element")
+_LAZY = re.compile(r"lazy\w*|defineAsyncComponent|loadable")
+_PICKED = re.compile(r"\.then\(\(?(\w+)\)?\s*=>[^.]*\b\1\.(\w+)")
 _REDIRECTS = ("Navigate", "Redirect")
 
 
@@ -28,10 +30,22 @@ def read(script: Script) -> None:
             view = next((c for c in items(node)[1:] if _tag(c) and not _options(c)), None)
         if view is None or not ("path" in options or "index" in options):
             continue
-        if (handler := _component(view)) not in _REDIRECTS:
+        if (handler := _component(script, view)) not in _REDIRECTS:
             symbol = draft.symbol_at(node.start_byte)
             path = _whole_path(script, node)
             draft.routes.append(Route("PAGE", path, line_of(node), symbol, "", handler))
+    for call in script.calls(("createFileRoute", "createLazyFileRoute")):
+        _read_file_route(script, call)
+
+
+def _read_file_route(script: Script, call: Node) -> None:
+    """TanStack's `createFileRoute(id)(options)`. An id also names layouts and groups."""
+    view = syntax.properties(syntax.argument(call.parent, 0)).get("component")
+    segments = (script.literal(syntax.argument(call, 0)) or "").split("/")
+    if view and not segments[-1].startswith("_"):
+        path = "/".join(s.rstrip("_").replace("$", ":") for s in segments if s[:1] not in "_(")
+        symbol, handler = script.draft.symbol_at(call.start_byte), _component(script, view)
+        script.draft.routes.append(Route("PAGE", path, line_of(call), symbol, "", handler))
 
 
 def _routers(script: Script) -> Iterator[str]:
@@ -73,16 +87,40 @@ def _whole_path(script: Script, route: Node) -> str:
     return "/".join(reversed(parts))
 
 
-def _component(view: Node | None) -> str:
+def _component(script: Script, view: Node | None) -> str:
     """The component that is shown: the innermost, since guards and layouts wrap it."""
     view = syntax.unwrap(view)
     if view is None:
         return ""
     if view.type in syntax.FUNCTIONS:
-        return _component(field(view, "body"))
+        return _component(script, field(view, "body"))
     if tag := _tag(view):
-        inner = [_component(child) for child in items(view) if child != tag and _tag(child)]
-        names = [text_of(field(tag, "name")), *inner]
-        return next((name for name in reversed(names) if name[:1].isupper()), "")
-    name = dotted(view)
-    return f"{name.partition('.')[0]}.default" if name.startswith("$") else name
+        inner = (_component(script, c) for c in reversed(items(view)) if c != tag and _tag(c))
+        name = text_of(field(tag, "name"))
+        if innermost := next(filter(None, inner), ""):
+            return innermost
+        if not name[:1].isupper():
+            return ""
+    else:
+        name = dotted(view)
+    value = script.value_of(name, view)
+    is_lazy = kind(value) == "arrow_function" or _LAZY.fullmatch(syntax.last_name(value))
+    return _lazily_loaded(script, value if value and is_lazy else view) or name
+
+
+def _lazily_loaded(script: Script, node: Node) -> str:
+    """A name for what `() => import("./Page")` gives, also through `lazy` or `.then`."""
+    inner: Node | None = node
+    while inner and not syntax.is_load(inner):
+        if inner.type == "arrow_function":
+            inner = syntax.unwrap(field(inner, "body"))
+        elif _LAZY.fullmatch(syntax.last_name(inner)):
+            inner = syntax.argument(inner, 0)
+        else:
+            inner = field(field(inner, "function"), "object")
+    if inner is None or not (module := syntax.plain_string(syntax.argument(inner, 0))):
+        return ""
+    picked = _PICKED.search(text_of(node))
+    alias = f"{syntax.hidden_alias(inner)}page"
+    script.load(inner, Import(module, picked[2] if picked else "default", alias, runs=False))
+    return alias

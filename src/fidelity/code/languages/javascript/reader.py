@@ -1,14 +1,14 @@
 """Reads one JavaScript, TypeScript or Vue file."""
 
 import re
-from functools import cache
 
-from tree_sitter import Language, Parser, Tree
+from tree_sitter import Tree
 
 from fidelity.code.draft import Draft, span_of
 from fidelity.code.facts import MODULE, Trigger
 from fidelity.code.languages.base import capture
 from fidelity.code.languages.javascript import (
+    assertions,
     commands,
     definitions,
     exports,
@@ -17,6 +17,7 @@ from fidelity.code.languages.javascript import (
     loaders,
     nest,
     pages,
+    parsing,
     testing,
     uses,
     vue,
@@ -36,6 +37,7 @@ _SHARED = """
  (generator_function) (arrow_function) (method_definition)] @function
 [(variable_declarator) (assignment_expression)] @binding
 (object_pattern) @pattern
+(throw_statement) @throw
 (private_property_identifier) @private
 (call_expression function: [(identifier) @callee (import) @callee
                             (member_expression property: (_) @callee)])
@@ -50,7 +52,6 @@ _QUERIES = {
     "ts": f"{_SHARED} {_TYPES}",
     "tsx": f"{_SHARED} {_JSX} {_TYPES}",
 }
-_DIALECTS = {"ts": "ts", "mts": "ts", "cts": "ts", "tsx": "tsx"}
 _STORY = re.compile(r"\.stor(?:ies|y)\.\w+$|(?:^|/)\.storybook/")
 _RUN_DIRECTLY = re.compile(
     rb"require\.main\s*===?\s*module|import\.meta\.main|import\.meta\.url\s*===|===?\s*require\.main"
@@ -58,23 +59,11 @@ _RUN_DIRECTLY = re.compile(
 )
 
 
-@cache
-def _parser(dialect: str) -> Parser:
-    if dialect == "js":
-        import tree_sitter_javascript
-
-        return Parser(Language(tree_sitter_javascript.language()))
-    from tree_sitter_typescript import language_tsx, language_typescript
-
-    return Parser(Language(language_tsx() if dialect == "tsx" else language_typescript()))
-
-
 def read(draft: Draft) -> Tree:
     suffix, code, markup = suffix_of(draft.path), draft.source, None
     if suffix == "vue":
         suffix, code, markup = vue.split(draft)
-    dialect = _DIALECTS.get(suffix, "js")
-    tree = _parser(dialect).parse(code)
+    dialect, tree = parsing.parse(suffix, code)
     found = capture(tree, _QUERIES[dialect])
     draft.comments += map(span_of, found.get("comment", ()))
     draft.strings += map(span_of, [*found.get("string", ()), *found.get("text", ())])
@@ -88,12 +77,15 @@ def read(draft: Draft) -> Tree:
     definitions.define_nested(script)
     if draft.test:
         testing.read(script)
+        assertions.read(script)
     else:
         _read_product_code(script)
     uses.read(script)
     script.finish()
     if markup is None:
         _classify_file(script)
+    else:
+        vue.run_methods(draft)
     return tree
 
 

@@ -22,8 +22,9 @@ from fidelity.code.manifests import table
 FILE_NAME = "?"
 """Starts a specifier that is a file's name in a string, relative to some folder or other."""
 
-_EXTENSIONS = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".vue", ".d.ts")
-_PLATFORMS = (".native", ".ios", ".android", ".web")
+_CODE = (".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs")
+_LAST_RESORTS = (".vue", ".d.ts", ".d.mts", ".d.cts")
+_PLATFORMS = ("", ".native", ".ios", ".android", ".web")
 _SCRIPT_EXTENSION = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _OUTPUT = re.compile(r"^(?:dist[\w-]*|build|out|lib|esm|cjs|\.vite/build)/(?:(?:esm?|cjs|types)/)?")
 _USUAL_ALIAS = re.compile(r"(?:@@?|~~?|\$lib)(?:/|$)")
@@ -90,16 +91,16 @@ class Resolver:
 
     def at(self, stem: str) -> list[str]:
         """The file at a path whose extension may be missing or that of compiled code."""
-        if stem in self._files:
+        if stem in self._files and not _SCRIPT_EXTENSION.search(stem):
             return [stem]
         for start in (_SCRIPT_EXTENSION.sub("", stem), posixpath.join(stem, "index")):
-            variants = [self._with_extension(start + platform) for platform in ("", *_PLATFORMS)]
-            if any(variants):
-                return [path for path in variants if path]
+            # Which of `a.ts` and `a.js` is taken depends on the tool, so both may run.
+            names = (start + platform + end for platform in _PLATFORMS for end in _CODE)
+            if found := [name for name in names if name in self._files]:
+                return found
+            if found := [start + end for end in _LAST_RESORTS if start + end in self._files]:
+                return found[:1]
         return []
-
-    def _with_extension(self, start: str) -> str | None:
-        return next((start + end for end in _EXTENSIONS if start + end in self._files), None)
 
     def source_of(self, package: Package, target: str) -> list[str]:
         """The source of a file that a manifest names, which is often a product of the build."""
@@ -160,9 +161,12 @@ class Resolver:
     def is_broken(self, importer: str, module: str) -> bool:
         module = module.partition("?")[0]
         scope = "/".join(module.split("/")[: 2 if module.startswith("@") else 1])
-        if _GENERATED.search(module) or scope in self._packages.of(importer).needs:
+        package = self._packages.of(importer)
+        if _GENERATED.search(module) or scope in package.needs or scope in self._packages.by_name:
             return False
         stems = list(self._own_stems(importer, module))
+        if module[0] != "." and any(_GENERATED.search(package.relative(s)) for s in stems):
+            return False
         return bool(stems) and not any(map(self._may_exist, stems))
 
     def _may_exist(self, stem: str) -> bool:
@@ -172,7 +176,7 @@ class Resolver:
         if any(f"{stem}/".startswith(f"{path}/") for path in self._listing.skipped):
             return True
         start = _SCRIPT_EXTENSION.sub("", stem)
-        endings = (*_EXTENSIONS, ".json", ".svelte", ".astro", ".mdx", ".node", ".coffee")
+        endings = (*_CODE, *_LAST_RESORTS, ".json", ".svelte", ".astro", ".mdx", ".node", ".coffee")
         names = [f"{start}{index}{end}" for index in ("", "/index") for end in endings]
         names += [stem, f"{stem}/package.json"]
         return any(posixpath.isfile(f"{self._listing.root}/{name}") for name in names)

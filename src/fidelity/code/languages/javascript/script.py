@@ -17,6 +17,8 @@ from fidelity.code.languages.javascript.syntax import dotted, field, items, kind
 
 _OWN_MODULE = re.compile(r"[.#~$]|@/|src/")
 _LONGEST_CONSTANT_CHAIN = 4
+_DOES_NOTHING = re.compile(r"_*(?i:no_?op)\w*|ignore(?:[A-Z]\w*)?")
+_REPORTS = re.compile(r"(?:on|handle)\w*(?:Error|Failure|Warning)|componentDidCatch|error|write")
 
 
 class Script:
@@ -85,7 +87,7 @@ class Script:
         number = self.defined[function] = self.draft.define(name, as_, whole, trigger=trigger)
         body = field(function, "body")
         # A constructor may do its work in its parameters, and an assignment changes outer state.
-        if body and name != "constructor" and not _assigns(body):
+        if body and name != "constructor" and not _assigns(body) and not _says_all(name, body):
             self.draft.set_body(number, body, syntax.parameters(function))
         return number
 
@@ -143,6 +145,13 @@ class Script:
         stem = file.rpartition(".")[0]
         stem = folders[-1] if stem == "index" and folders else stem
         return syntax.camel_case(stem, upper=file.endswith(".vue"))
+
+
+def _says_all(name: str, body: Node) -> bool:
+    """Whether the name promises no more than the body does: nothing, or to log a fault."""
+    if _REPORTS.fullmatch(name):
+        return bool(re.search(r"(?i)\b(?:console|log(?:ger)?)\.", text_of(body)))
+    return bool(_DOES_NOTHING.fullmatch(name))
 
 
 def _assigns(body: Node) -> bool:

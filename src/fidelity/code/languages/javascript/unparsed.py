@@ -26,7 +26,7 @@ def entries(
     for path, role in listing.roles.items():
         if (role is Role.TEMPLATE or path.endswith(_COMPONENTS)) and not is_test_path(path):
             text = listing.text(path)
-            yield from _imported(path, text, resolver)
+            yield from _imported(path, text, files, resolver)
             names.update(_NAME.findall(" ".join(_code_in(text))))
     for path, facts in files.items():
         if facts.package == GLOBAL_SCOPE:
@@ -44,7 +44,9 @@ def _code_in(page: str) -> Iterator[str]:
     yield from re.findall(r"""(?:\bon\w+|x-[\w:.-]+|@[\w.-]+|href)=("[^"]*+"|'[^']*+')""", page)
 
 
-def _imported(path: str, text: str, resolver: Resolver) -> Iterator[Entry]:
+def _imported(
+    path: str, text: str, files: Mapping[str, FileFacts], resolver: Resolver
+) -> Iterator[Entry]:
     """What such a file does with an import is unknown, so it may call any method of it."""
     for clause, module in _IMPORT.findall(text):
         outside, _, braced = clause.partition("{")
@@ -56,7 +58,9 @@ def _imported(path: str, text: str, resolver: Resolver) -> Iterator[Entry]:
         elif set(_NAME.findall(outside)) - {"type"}:
             names.append("default")
         for target in resolver.locate(path, module):
-            yield from (Entry(target, name, library=True) for name in names)
+            if any(symbol.kind is Kind.METHOD for symbol in files[target].symbols):
+                yield Entry(target, "*", library=True)
+            yield from (Entry(target, name) for name in names)
 
 
 def _deployed(path: str, text: str, resolver: Resolver) -> Iterator[Entry]:

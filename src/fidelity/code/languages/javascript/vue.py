@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fidelity.code.draft import Draft, Span
-from fidelity.code.facts import MODULE, Export, Import, Kind, Symbol
+from fidelity.code.facts import MODULE, OBJECT_LITERAL, Export, Import, Kind, Symbol, Trigger
 from fidelity.code.languages.javascript.syntax import camel_case
 
 _BLOCK = re.compile(
@@ -60,6 +60,14 @@ def define_component(draft: Draft, name: str, markup: list[Span]) -> None:
                 draft.use(component, camel_case(written))
             if tag:
                 draft.use(component, camel_case(written, upper=True))
+
+
+def run_methods(draft: Draft) -> None:
+    """Templates hand a component's objects around whole, as in `v-on="listeners"`."""
+    draft.symbol_at(0)  # Sets the parents.
+    for symbol in draft.symbols[1:]:
+        if draft.symbols[symbol.parent].bases == OBJECT_LITERAL:
+            symbol.trigger = Trigger.PARENT
 
 
 def _text_between_expressions(source: bytes, start: int, end: int) -> Iterator[Span]:
