@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from fidelity.brief.outline import Kind, Node
-from fidelity.model import limits
 from fidelity.model.brief import Mark, Task, key_of_text
 from fidelity.model.location import Location
 

@@ -25,7 +25,8 @@ _REQUIREMENT_HEADING = re.compile(
 )
 _REQUIREMENT_ID = re.compile(r"N?FR|REQ")
 _DEMAND = re.compile(
-    r"\b(?:shall|must|should|needs? to|has to|debe|doit|muss|долж\w+)\b|必须|必須|应当|应该|なければ"
+    r"\b(?:shall|must|should|needs? to|has to|debe|doit|muss|долж\w+)\b"
+    r"|必须|必須|应当|应该|なければ"
     r"|^(?:add|allow|build|create|expose|implement|provide|remove|support|write) ",
     re.I,
 )

@@ -60,6 +60,8 @@ def _listed_items(clause: str) -> list[str]:
     # The last item's noun is shared unless the others have nouns of their own.
     if not kind and (last := _KIND.fullmatch(items[-1])) and not any(map(_KIND.match, items[:-1])):
         items[-1], kind = last[1], last[2]
+    if not kind and "," not in listed and len(listed.split()) == 3:
+        return []  # "drag and drop" and "email and password" are one thing each.
     if not found and len(items[0].split()) > len(items[1].split()) and kind:
         # "Add login and signup pages": the first item carries the verb for all.
         verb, _, items[0] = items[0].rpartition(" ")

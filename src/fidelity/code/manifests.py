@@ -1,5 +1,6 @@
 """Reads package manifests: what a project is called, depends on and offers."""
 
+import configparser
 import json
 import posixpath
 import re
@@ -12,7 +13,8 @@ from msgspec import Struct
 from fidelity.code.files import Listing
 from fidelity.code.roles import Role
 
-_REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]*)")
+_REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]*+)(?![+:/])")
+_ENTRY_POINT = re.compile(r"""(?:^|["'])\s*([\w.-]+) *= *([\w.]+:[\w.]+)""", re.MULTILINE)
 
 
 class Manifest(Struct, frozen=True):
@@ -46,7 +48,7 @@ def read_manifests(listing: Listing) -> list[Manifest]:
             language, read = _READERS[name]
             try:
                 found.append(read(Manifest(path, language), listing.text(path)))
-            except (ValueError, RecursionError):
+            except (ValueError, RecursionError, configparser.Error):
                 found.append(Manifest(path, language, broken=True))
     return found
 
@@ -85,7 +87,7 @@ def _pyproject(blank: Manifest, text: str) -> Manifest:
         document.get("packages"),
         document.get("dev-packages"),
     ]
-    needs = [name for entries in lists for name in _requirement_names(entries)]
+    needs = [name for entries in lists for name in _requirement_names(entries) if name != "python"]
     return _filled(blank, project.get("name") or poetry.get("name"), needs, document)
 
 
@@ -96,8 +98,22 @@ def _requirements(blank: Manifest, text: str) -> Manifest:
 def _setup_py(blank: Manifest, text: str) -> Manifest:
     name = re.search(r"""\bname\s*=\s*["']([\w.-]+)""", text)
     required = re.search(r"install_requires\s*=\s*\[(.*?)\]\s*[,)]", text, re.DOTALL)
-    needs = re.findall(r"""["']([A-Za-z][\w.-]*)""", required[1]) if required else []
-    return _filled(blank, name[1] if name else "", needs)
+    quoted = re.findall(r"""(["'])(.*?)\1""", required[1]) if required else []
+    needs = _requirement_names([line for _, line in quoted])
+    return _filled(blank, name[1] if name else "", needs, _as_pyproject(text))
+
+
+def _setup_cfg(blank: Manifest, text: str) -> Manifest:
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    parser.read_string(text)
+    lines = parser.get("options", "install_requires", fallback="").splitlines()
+    name = parser.get("metadata", "name", fallback="")
+    return _filled(blank, name, _requirement_names(lines), _as_pyproject(text))
+
+
+def _as_pyproject(text: str) -> dict[str, Any]:
+    """Setuptools' entry points, where pyproject.toml would have them."""
+    return {"project": {"scripts": dict(_ENTRY_POINT.findall(text))}}
 
 
 def _go_mod(blank: Manifest, text: str) -> Manifest:
@@ -129,6 +145,7 @@ _READERS: dict[str, tuple[str, Callable[[Manifest, str], Manifest]]] = {
     "Pipfile": ("python", _pyproject),
     "requirements.txt": ("python", _requirements),
     "setup.py": ("python", _setup_py),
+    "setup.cfg": ("python", _setup_cfg),
     "go.mod": ("go", _go_mod),
     "Cargo.toml": ("rust", _cargo),
     "pom.xml": ("java", _pom),

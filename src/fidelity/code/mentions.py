@@ -12,13 +12,18 @@ from fidelity.code.roles import Role, is_test_path
 
 _SOURCE_PATH = re.compile(r"(?<![\w./@-])[\w./@-]+\.(?:py|[cm]?[jt]sx?|vue)\b")
 _TEMPLATE_CODE = re.compile(
-    r"\{[{%].{1,400}?[}%]\}|<%.{1,400}?%>|\$\{[^}]{1,400}\}|\bon\w+=\"[^\"]*"
+    r"\{[{%].{1,400}?[}%]\}|<%.{1,400}?%>|\$\{[^}]{1,400}\}|\bon\w+=\"[^\"]*",
+    re.DOTALL,
 )
 _NAME = re.compile(r"[A-Za-z_]\w*")
+_COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+_PAGE_COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
 # These list files without running them.
 _ONLY_LISTS = re.compile(
-    r"(?:^|/)(?:\.(?!github/|gitlab)|[jt]sconfig|coverage|specs?/|openspec/|docs?/|.*\.egg-info/)"
-    r"|(?:report|results?|baseline|pyproject|setup|ruff|mypy|tox)[\w.-]*$"
+    r"(?:^|/)(?:\.(?!github/|gitlab|circleci/|husky/|mcp\.json)"
+    r"|[jt]sconfig|coverage|specs?/|openspec/|docs?/|.*\.egg-info/)"
+    r"|(?:report|results?|baseline|pyproject|setup|ruff|mypy|tox)[\w.-]*"
+    r"\.(?:json|xml|toml|cfg|ini|ya?ml)$"
 )
 
 
@@ -32,6 +37,14 @@ def launchers(listing: Listing) -> list[str]:
     ]
 
 
+def uncommented(listing: Listing, launcher: str) -> str:
+    """A launcher's text without what is commented out, which starts nothing."""
+    if listing.roles[launcher] is Role.OTHER_CODE:
+        return listing.text(launcher)
+    comment = _PAGE_COMMENT if listing.roles[launcher] is Role.TEMPLATE else _COMMENT
+    return comment.sub("", listing.text(launcher))
+
+
 def mentioned_entries(listing: Listing, files: Mapping[str, FileFacts]) -> Iterator[Entry]:
     """Source files that a script, manifest, container file or page names by path."""
     by_name = defaultdict(list)
@@ -41,7 +54,7 @@ def mentioned_entries(listing: Listing, files: Mapping[str, FileFacts]) -> Itera
     for launcher in launchers(listing):
         # What a page or an unparsed program loads, it can also call.
         calls = listing.roles[launcher] in (Role.TEMPLATE, Role.OTHER_CODE)
-        for mention in set(_SOURCE_PATH.findall(listing.text(launcher))):
+        for mention in set(_SOURCE_PATH.findall(uncommented(listing, launcher))):
             tail = re.sub(r"^(?:\.{0,2}/)+", "", mention)
             beside = posixpath.normpath(posixpath.join(posixpath.dirname(launcher), tail))
             same_name = by_name.get(posixpath.basename(tail), [])

@@ -15,6 +15,7 @@ _LOCAL = re.compile(
 )
 # Returns a field, which may be called `status` or `code` like a way to reply.
 _GETTER = re.compile(r"[\s{]*return (?:\w\.)?(?!true\b|false\b)[a-z]\w*[\s;}]*")
+_BRACKETS = re.compile(r"\([^()]*\)")
 _NOTHING = frozenset("return pass None nil null undefined Ok void await async".split())
 _SYNTAX = _NOTHING | frozenset(
     "const let var mut final new as f r b True False true false Some vec map string int any "
@@ -79,10 +80,20 @@ def classify(code: str, text: str, parameters: Sequence[str]) -> Body:
         return Body.NOT_IMPLEMENTED
     gives_a_value = bool(replying) or bool(re.search(r"\breturn\b(?!\s*(?:nil|None|;|$))", text))
     if logging and not gives_a_value and all(n.partition(".")[0] in parameters for n in doing):
-        return Body.LOGS_ONLY
+        return Body.REAL if _acts_on(code, parameters) else Body.LOGS_ONLY
     if doing - set(_LOCAL.findall(code)) or doing & set(parameters):
         return Body.REAL
     return Body.IGNORES_INPUT if any(map(_carries_input, parameters)) else Body.FIXED
+
+
+def _acts_on(code: str, parameters: Sequence[str]) -> bool:
+    """Whether it calls or changes an argument, outside the brackets of its logging calls."""
+    outside, removed = code, 1
+    while removed:
+        outside, removed = _BRACKETS.subn("\0", outside)
+    return any(
+        re.search(rf"(?<![\w$.]){re.escape(name)}(?:[.\[\0]|\s*<-)", outside) for name in parameters
+    )
 
 
 def _carries_input(parameter: str) -> bool:

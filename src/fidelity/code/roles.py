@@ -42,8 +42,9 @@ _CONFIG_NAME = re.compile(
     r"\..+|(?:docker|container|make|proc|just|caddy|jenkins|pip|gem)file(?:\..+)?"
     r"|(?:.*requirements.*|constraints|runtime|cmakelists)\.txt"
 )
+_REQUIREMENTS = re.compile(r"(?:^|/)requirements/(?:base|common|main|local|dev|prod|test)\w*\.txt$")
 _TEST_PATH = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|__mocks__|e2e|cypress|testdata|[\w-]+[-_]tests)/"
+    r"(?:^|/)(?:tests?|__tests__|__mocks__|e2e|cypress|testdata|[\w-]+[-_]tests|tests[-_]\w+)/"
     r"|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$|(?:^|/)tests?\.rs$"
     r"|[._-](?:test|spec|cy)\.\w+$|_tests?\.\w+$|(?<=[a-z])(?:Tests?|IT)\.(?:java|kt|cs|swift|php)$"
 )
@@ -61,7 +62,7 @@ def role_of(path: str) -> Role:
         return Role.PARSED
     if _LOCK_FILE.fullmatch(name):
         return Role.DATA
-    if _CONFIG_NAME.fullmatch(name):
+    if _CONFIG_NAME.fullmatch(name) or _REQUIREMENTS.search(path):
         return Role.CONFIG
     if not suffix:
         return Role.DOC if name.startswith(("readme", "licen", "change")) else Role.SCRIPT
@@ -71,6 +72,9 @@ def role_of(path: str) -> Role:
 def is_test_path(path: str) -> bool:
     # A file-based router may well serve a page or endpoint called "test".
     if re.search(r"(?:^|/)app/.*\b(?:page|route|layout)\.[jt]sx?$", path):
+        return False
+    # So may a Python service whose subject is tests: exams, say.
+    if re.search(r"(?:^|/)(?:routers|routes|endpoints|schemas)/tests\.py$", path):
         return False
     # Maven and Gradle keep product code here, whatever its packages and classes are called.
     product, found, _ = f"/{path}".partition("/src/main/java/")

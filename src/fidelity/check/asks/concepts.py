@@ -115,7 +115,8 @@ detection, detect: detect, check, is, find, scan
 tracking, track: track, record, update, progress, status
 cli, command line: cli, argparse, click, typer, commander, cobra, clap, argv, command
 flag: flag, option, argument, arg
-parallel, concurrent: parallel, concurrent, gather, spawn, thread, promise all, goroutine, wait group
+parallel, concurrent: parallel, concurrent, gather, spawn, thread, promise all, goroutine,
+  wait group
 serialization: serialize, json, stringify, marshal, serde, dump
 accessibility: aria, role, accessibility, alt
 """

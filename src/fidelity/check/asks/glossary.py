@@ -21,22 +21,26 @@ order 订单 訂單 注文; product 商品 产品 產品; cart 购物车 購物�
 category 分类 分類 カテゴリ; tag 标签 標籤 タグ; article 文章 記事; history 历史 歷史 履歴;
 status 状态 狀態 ステータス; date 日期 日付; amount 金额 金額; theme 主题 主題 テーマ;
 navigation 导航 導覽 ナビゲーション; menu 菜单 選單 メニュー; button 按钮 按鈕 ボタン;
-dashboard 仪表板 仪表盘 儀表板 ダッシュボード; home 首页 主页 首頁 ホーム; preview 预览 預覽 プレビュー;
+dashboard 仪表板 仪表盘 儀表板 ダッシュボード; home 首页 主页 首頁 ホーム;
+preview 预览 預覽 プレビュー;
 responsive 响应式 響應式 レスポンシブ; drag 拖拽 拖曳 ドラッグ; animation 动画 動畫 アニメーション;
 storage 存储 儲存 ストレージ; persistence 持久化 永続化; sync 同步 同期; camera 相机 カメラ;
 performance 性能 效能 パフォーマンス; security 安全 セキュリティ; monitoring 监控 監控 監視;
 rate-limiting 限流 レート制限; health-check 健康检查 ヘルスチェック; extract 提取 抽出;
 normalize 规范化 正規化; parse 解析; calculation 计算 計算; detection 检测 偵測 検出;
-deploy 部署 デプロイ; container 容器 コンテナ; progress 进度 進度 進捗; ranking 排行 排名 ランキング;
+deploy 部署 デプロイ; container 容器 コンテナ; progress 进度 進度 進捗;
+ranking 排行 排名 ランキング;
 component 组件 元件 組件 コンポーネント; page 页面 頁面 画面 ページ; form 表单 表單 フォーム;
 model 模型 モデル; entity 实体 實體 エンティティ; service 服务 服務 サービス;
 controller 控制器 コントローラー; endpoint 接口 端点 端點 エンドポイント; route 路由 ルーティング;
-middleware 中间件 中介層 ミドルウェア; repository 存储库 仓储 リポジトリ; layout 布局 佈局 レイアウト;
+middleware 中间件 中介層 ミドルウェア; repository 存储库 仓储 リポジトリ;
+layout 布局 佈局 レイアウト;
 dialog 对话框 弹窗 ダイアログ モーダル; interface 介面 インターフェース; command 命令 指令 コマンド;
 function 函数 函式 関数; module 模块 模組 モジュール; utility 工具类 ユーティリティ; ui 界面 前端;
 property-test 属性测试 屬性測試 プロパティテスト プロパティベース; e2e 端到端 エンドツーエンド;
 . 实现 實作 實現 実装 创建 建立 作成 添加 新增 加入 追加 编写 撰寫 开发 開発 构建 構築 配置 設定 设置;
-. 功能 機能 逻辑 邏輯 ロジック 系统 系統 システム 管理 处理 處理 処理 支持 支援 対応 基本 基础 基盤;
+. 功能 機能 逻辑 邏輯 ロジック 系统 系統 システム 管理 处理 處理 処理 支持 支援 対応;
+. 基本 基础 基盤;
 . 使用 包含 集成 整合 統合 定义 定義 数据 資料 データ 方法 测试 測試 テスト 单元 單元 単体 属性 以及
 """
 

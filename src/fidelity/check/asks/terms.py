@@ -52,9 +52,8 @@ def _ideographic(run: str, roles: set[str]) -> list[Term]:
     terms = []
     for piece, english in glossed(run):
         if english is None:
-            for part in _PARTICLES.split(piece):
-                if pairs := stems(part):
-                    terms.append(Term(part, _spellings_of(part, pairs)))
+            parts = [part for part in _PARTICLES.split(piece) if stems(part)]
+            terms += [Term(part, _spellings_of(part, stems(part))) for part in parts]
         elif english:
             found, found_roles = terms_of(english)
             roles.update(found_roles)

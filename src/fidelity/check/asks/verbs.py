@@ -32,8 +32,8 @@ _BY_HAND = _pattern(
 _BY_HAND_ANYWHERE = _pattern(
     r"\b(?:by hand|manually (?:test|verif|check)\w*|manual (?:test|verif|check|qa|review|valid)\w*"
     r"|sign-?off|code review|penetration test\w*|user acceptance|usability test\w*|screen reader"
-    r"|cross-browser|(?:security|accessibility|compliance|responsiveness|performance) (?:audit|review)"
-    r"|audit$|(?:github|gitlab) repo(?:sitory)?|(?:production )?deployment test"
+    r"|cross-browser|(?:security|accessibility|compliance|responsiveness|performance)"
+    r" (?:audit|review)|audit$|(?:github|gitlab) repo(?:sitory)?|(?:production )?deployment test"
     r"|on (?:real|physical) devices?|quickstart\S* (?:validation|scenarios))\b"
     r"|手[动動](?:测试|測試|验证|驗證|验收|驗收|確認)|[验驗]收|動作確認|[确確][认認]|推送$|通[过過]$|场景验证"
     r"|最終.*(?:テスト|調整)"

@@ -43,9 +43,9 @@ class Described:
         )
         hits = self.prose.search(terms, shelves, ui=ui or None)
         backing = self._backing(details, shelves)
-        if named := self._named_after(title, ui=bool(ui)):
-            if not named.found or backing is None or backing >= 0.34:
-                return named
+        named = self._named_after(title, ui=bool(ui))
+        if named and (not named.found or backing is None or backing >= 0.34):
+            return named
         if lack := self._lack(ask, details, shelves, hits, backing):
             return lack
         return self._weigh_hits(ask, terms, hits, backing)

@@ -1,4 +1,4 @@
-"""Judges a clause that says where its work goes. The path is a hint, and the work is what counts."""
+"""Judges a clause that says where its work goes. The path is a hint; the work is what counts."""
 
 import posixpath
 from collections.abc import Sequence

@@ -14,7 +14,8 @@ from fidelity.model.finding import Finding, Judgement
 from fidelity.model.location import Location
 
 _ONLY_THE_PATH = re.compile(
-    r"(?i)\S+ +(?:(?:the|old|unused|legacy|deprecated|obsolete|entire|file|folder) +)*`?[\w./-]+[./]"
+    r"(?i)\S+ +(?:(?:the|old|unused|legacy|deprecated|obsolete|entire|file|folder) +)*"
+    r"`?[\w./-]+[./]"
 )
 
 

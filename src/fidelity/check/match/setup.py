@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import pairwise
 
 from fidelity.check.asks.ask import Ask, Term
 from fidelity.check.match.corpus import Corpus, Shelf, plain_name
@@ -40,7 +41,7 @@ class Setup:
     def dependencies(self, text: str) -> list[Part]:
         """The declared dependencies that the text names."""
         tokens = [plain_name(token) for token in _TOKEN.findall(text)]
-        names = [*tokens, *map("".join, zip(tokens, tokens[1:], strict=False))]
+        names = [*tokens, *map("".join, pairwise(tokens))]
         names += [name.removesuffix("js") for name in tokens]
         declared = dict.fromkeys(self._declared[name] for name in names if name in self._declared)
         return [

@@ -80,9 +80,9 @@ class Substance:
             return [
                 ref for ref in related if self.index.symbol(ref).kind is not Kind.CLASS
             ] + namesakes
-        if any(self.index.symbol(ref).kind is not Kind.VARIABLE for ref in related):
-            if any(map(self.runs, related)):
-                return related
+        does_work = any(self.index.symbol(ref).kind is not Kind.VARIABLE for ref in related)
+        if does_work and any(map(self.runs, related)):
+            return related
         return [ref for ref, _ in doers + variables or top]
 
     def runs(self, ref: Ref) -> bool:

@@ -14,6 +14,7 @@ from fidelity.model.finding import Finding
 from fidelity.model.scorecard import SurfaceKind
 
 _ANY = "*"
+_ARGUMENTS = re.compile(r"argv|[aA]rgs|[cC]ommand")
 _MOUNT_POINT = re.compile(r"api|v\d+|rest")
 # These may rightly answer the same thing every time.
 _MAY_BE_FIXED = re.compile(
@@ -145,9 +146,9 @@ class Surfaces:
                 word
             ):
                 return self.substance.of_file(path)
-            if self.substance.file_runs(path) and (place := self.corpus.line_of(path, literal)):
-                if re.search(r"argv|[aA]rgs|[cC]ommand", self.corpus.code(path)):
-                    return found(f"`{command}` is dispatched by name", place)
+            dispatches = self.substance.file_runs(path) and self.corpus.line_of(path, _ARGUMENTS)
+            if dispatches and (place := self.corpus.line_of(path, literal)):
+                return found(f"`{command}` is dispatched by name", place)
         return None
 
 

@@ -88,9 +88,9 @@ class Testing:
         own_file = set(stems(title_of(path)))
         for name in title.made + title.mentioned[:1]:
             term = name_term(name)
-            if not spelt(term, own_file) and not self.corpus.holders(term, Shelf.TEST):
-                if not self.corpus.words(path).intersection(term.spellings[0][-1:]):
-                    return missing(f"`{path}` is there, but no test names `{name}`", Location(path))
+            named = spelt(term, own_file) or self.corpus.holders(term, Shelf.TEST)
+            if not named and self.corpus.words(path).isdisjoint(term.spellings[0][-1:]):
+                return missing(f"`{path}` is there, but no test names `{name}`", Location(path))
         return self._assess(self.cases[path])
 
     def _anywhere(self, ask: Ask, hint: str) -> Part:
@@ -160,11 +160,11 @@ class Testing:
                 return self._assess(refs)
         elif backing >= 0.75 and len(ask.details) > 1 and aimed > 0.3:
             return self._assess(refs)
-        if (aimed < 0.5 and (held < 0.6 or hint) and not title.foreign) or (
+        off = (aimed < 0.5 and (held < 0.6 or hint) and not title.foreign) or (
             aimed == held == 0 and hint
-        ):
-            if backing < 0.5 or not ask.details or hint:
-                return missing(f"{absent}no test is about {words}")
+        )
+        if off and (backing < 0.5 or not ask.details or hint):
+            return missing(f"{absent}no test is about {words}")
         return unsure(f"`{path}` comes closest to testing {words}", Location(path))
 
     def _aim(self, path: str, terms: Sequence[Term]) -> tuple[float, float, list[Ref]]:

@@ -19,7 +19,10 @@ def read_decorators(draft: Draft, symbol: int, decorators: Sequence[Call]) -> No
         receiver, _, name = decorator.rpartition(".")
         if name == "command" or (name == "group" and receiver not in ("", "click")):
             given = next((c.string(0, "name") for c in decorators if c.callee == decorator), None)
-            default = _CLICK_SUFFIX.sub("", function.name).lower().replace("_", "-")
+            stem = (
+                function.name if b"typer" in draft.source else _CLICK_SUFFIX.sub("", function.name)
+            )
+            default = stem.lower().replace("_", "-")
             draft.commands.append(Command(given or default, function.line, symbol))
         if receiver == "click" and name in ("command", "group"):
             # It hangs on no group, so only `add_command` or a call can start it.
@@ -27,15 +30,10 @@ def read_decorators(draft: Draft, symbol: int, decorators: Sequence[Call]) -> No
 
 
 def read_calls(draft: Draft, calls: Sequence[Call]) -> None:
-    handlers = {
-        call.receiver: dotted(call.argument(None, "func", "handler", "run"))
-        for call in calls
-        if call.name == "set_defaults"
-    }
     for call in calls:
         name = handler = None
         if call.name == "add_parser":
-            name, handler = call.string(0, "name"), handlers.get(call.target)
+            name, handler = call.string(0, "name"), _default_handler(call, calls)
         elif call.name in ("add_typer", "add_command"):
             name, handler = call.string(1, "name"), dotted(call.argument(0))
         elif call.name == "command" and call.node.parent and call.node.parent.type == "call":
@@ -47,3 +45,16 @@ def read_calls(draft: Draft, calls: Sequence[Call]) -> None:
         for number, found in enumerate(draft.symbols):
             if found.name == "Command" and found.kind is Kind.CLASS and found.parent == MODULE:
                 draft.commands.append(Command(match[1], found.line, number))
+
+
+def _default_handler(parser: Call, calls: Sequence[Call]) -> str:
+    """What `set_defaults` gives a sub-parser, before its variable is used for the next one."""
+    for call in calls:
+        if call.name == "set_defaults":
+            chained = call.node.start_byte == parser.node.start_byte
+            later = call.node.start_byte > parser.node.start_byte
+            if chained or (later and call.receiver == parser.target):
+                return dotted(call.argument(None, "func", "handler", "run"))
+        elif call.node.start_byte > parser.node.start_byte and call.target == parser.target:
+            break
+    return ""

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Sequence
 
+from tree_sitter import Node
+
 from fidelity.code.draft import Draft, line_of, text_of
-from fidelity.code.facts import MODULE, Import, Mount, Route, Trigger
+from fidelity.code.facts import MODULE, Import, Kind, Mount, Route, Trigger
 from fidelity.code.languages.python.syntax import Call, dotted, literal, strings_in
 
 _PATHS = frozenset({"path", "re_path", "url"})
 CALLS = _PATHS | {"register"}
 
 _PATTERNS = "urlpatterns"
-_GROUP = re.compile(r"\(\?P<(\w+)>[^)]*\)")
+_ADDED_ROUTER = re.compile(rb"(?:urlpatterns\s*=|\+=?|\*)\s*(\w+)\.urls")
+_GROUP = re.compile(r"\(\?P<(\w+)>(?:[^()]|\([^()]*\))*\)")
 
 
 def read_calls(draft: Draft, calls: Sequence[Call]) -> None:
@@ -21,65 +24,80 @@ def read_calls(draft: Draft, calls: Sequence[Call]) -> None:
         if variable.name == _PATTERNS:
             variable.trigger = Trigger.PARENT  # Django reads it from any module that it is given.
     enclosing: list[tuple[int, str]] = []
+    lists: set[str] = set()
     for call in calls:
-        path = call.string(0, "route", "prefix")
-        if call.name not in CALLS or path is None or len(call.positional) < 2:
+        path, view = _path(call), call.argument(1, "view", "viewset")
+        if path is None or view is None:
             continue
-        path = _GROUP.sub(r"<\1>", path) if call.name != "path" else path
-        path = path if "${" in path else path.strip("^$")
         enclosing = [(end, prefix) for end, prefix in enclosing if end > call.node.start_byte]
         path = "".join(prefix for _, prefix in enclosing[-1:]) + path
-        symbol, view = draft.symbol_at(call.node.start_byte), call.positional[1]
+        symbol = draft.symbol_at(call.node.start_byte)
+        holder = draft.symbols[symbol]
+        patterns = holder.name if holder.kind is Kind.VARIABLE else _PATTERNS
+        lists.add(patterns)
         if call.name == "register":
-            _read_view_set(draft, call, path, symbol)
+            _read_view_set(draft, call, dotted(view), path)
         elif dotted(view) == "include":
             enclosing.append((call.node.end_byte, path))
-            _read_include(draft, Call(view), path, symbol)
+            if child := _included(draft, Call(view).argument(0), symbol):
+                draft.mounts.append(Mount(patterns, child, path, symbol))
+        elif re.fullmatch(r"\w+\.urls", dotted(view)):
+            draft.mounts.append(Mount(patterns, dotted(view).removesuffix(".urls"), path, symbol))
         else:
-            handler = dotted(view).removesuffix(".as_view")
-            draft.routes.append(Route("ANY", path, line_of(call.node), symbol, _PATTERNS, handler))
-    if any(call.name == "register" for call in calls):
-        _mount_added_routers(draft)
+            handler = _handler(view)
+            draft.routes.append(Route("ANY", path, line_of(call.node), symbol, patterns, handler))
+    # What is not included under a prefix is added to the module's patterns as it is.
+    lists.update(name.decode() for name in _ADDED_ROUTER.findall(draft.source))
+    for name in sorted(lists - {_PATTERNS} - {mount.child for mount in draft.mounts}):
+        draft.mounts.append(Mount(_PATTERNS, name, "", MODULE))
 
 
-def _read_include(draft: Draft, include: Call, prefix: str, symbol: int) -> None:
-    target = include.argument(0)
+def _path(call: Call) -> str | None:
+    path = call.string(0, "route", "prefix") if call.name in CALLS else None
+    if path is None or call.name == "path":
+        return path
+    return re.sub(r"^\^|(?:/\?)?\$?$", "", _GROUP.sub(r"<\1>", path))
+
+
+def _handler(view: Node) -> str:
+    """The view, without wrappers such as `login_required(...)`."""
+    while view.type == "call" and not (call := Call(view)).callee.endswith("as_view"):
+        if not call.positional or not dotted(call.positional[0]):
+            break
+        view = call.positional[0]
+    return dotted(view).removesuffix(".as_view")
+
+
+def _included(draft: Draft, target: Node | None, symbol: int) -> str:
+    """The name of the patterns, router or module that `include` is given."""
     if target is not None and target.type == "tuple" and target.named_children:
         target = target.named_children[0]
-    if target is None or target.type == "list":
-        return
-    child = dotted(target).removesuffix(".urls") if "router" in dotted(target) else dotted(target)
-    if target.type == "string":
-        module = literal(target) or ""
-        child = f"include_{module.replace('.', '_')}"
-        draft.imports.append(
-            Import(module, _PATTERNS, child, line_of(target), symbol, guessed=True)
-        )
-    draft.mounts.append(Mount(_PATTERNS, child, prefix, symbol))
+    if target is None or target.type != "string":
+        name = dotted(target)
+        return name.removesuffix(".urls") if "router" in name.lower() else name
+    module = literal(target) or ""
+    alias = f"include_{module.replace('.', '_')}"
+    draft.imports.append(Import(module, _PATTERNS, alias, line_of(target), symbol, guessed=True))
+    return alias
 
 
-def _read_view_set(draft: Draft, call: Call, prefix: str, symbol: int) -> None:
-    handler, line = dotted(call.positional[1]), line_of(call.node)
-    if "router" not in call.receiver.lower():
+def _read_view_set(draft: Draft, call: Call, view_set: str, prefix: str) -> None:
+    router = call.receiver
+    if "router" not in router.lower() and "viewset" not in view_set.lower():
         return
+    wiring = draft.define("", Kind.WIRING, call.node, trigger=Trigger.PARENT, receiver=router)
     for path in (prefix, f"{prefix}/<pk>"):
-        draft.routes.append(Route("ANY", path, line, symbol, call.receiver, handler))
-    draft.mounts.append(Mount(call.receiver, handler, prefix, symbol))
+        draft.routes.append(Route("ANY", path, line_of(call.node), wiring, router, view_set))
+    draft.mounts.append(Mount(router, view_set, prefix, wiring))
 
 
 def read_decorators(draft: Draft, symbol: int, decorators: Sequence[Call]) -> None:
     """A view set's extra actions, which are served under the prefix that it is registered at."""
     method = draft.symbols[symbol]
     for call in decorators:
-        if call.callee == "action" and "detail" in call.keywords:
+        if call.name == "action" and "detail" in call.keywords:
             start = "<pk>/" if text_of(call.keywords["detail"]) == "True" else ""
             path = start + (call.string(None, "url_path") or method.name)
             view_set = draft.symbols[method.parent].name
             for verb in strings_in(call.argument(None, "methods")) or ["get"]:
                 draft.routes.append(Route(verb.upper(), path, line_of(call.node), symbol, view_set))
-
-
-def _mount_added_routers(draft: Draft) -> None:
-    """`urlpatterns = router.urls`, or `+=`."""
-    for match in re.finditer(rb"(?:urlpatterns\s*\+?=|\]\s*\+)\s*(\w+)\.urls", draft.source):
-        draft.mounts.append(Mount(_PATTERNS, match[1].decode(), "", MODULE))

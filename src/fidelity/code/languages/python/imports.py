@@ -6,33 +6,43 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from fidelity.code.draft import Draft, line_of, span_of, text_of
-from fidelity.code.facts import Export, Import
-from fidelity.code.languages.python.syntax import Call, strings_in
+from fidelity.code.facts import MODULE, Export, Import, Kind
+from fidelity.code.languages.python.syntax import Call, dotted, strings_in
 
-CALLS = frozenset({"import_module", "__import__", "iter_modules", "walk_packages", "getattr"})
+_LOADERS = frozenset({"import_module", "__import__", "iter_modules", "walk_packages"})
+CALLS = _LOADERS | {"getattr", "globals"}
+OWN_PACKAGE = "^"
+"""Stands for the `__init__` above a file, which Python runs before it."""
 
 _DOTTED_PATH = re.compile(rb"[a-z_]\w*(?:\.[A-Za-z_]\w*)+(?::\w+)?|[a-z_]\w*:\w+")
+_OPEN_PATH = re.compile(rb"f.([a-z_]\w*(?:\.\w+)+\.)\{[\w.]+\}.")
+_TYPE = re.compile(rb"(?:\w+\[)*_?[A-Z]\w*(?:[\[\], |]+\w+)*\]*")
+_ANNOTATIONS = ("type", "subscript")
+_TAKE_TYPE_NAMES = ("relationship", "cast", "Nested", "ForwardRef")
 _NAME = re.compile(r"\$\{[\w.]*\}")
 
 
 def read(draft: Draft, statements: Iterable[Node], calls: Iterable[Call]) -> None:
+    draft.imports.append(Import(OWN_PACKAGE, guessed=True))
     for node in statements:
         draft.inert.append(span_of(node))
         _read_statement(draft, node)
     for call in calls:
         if call.name == "getattr":
             _read_getattr(draft, call)
-        elif call.name in CALLS:
+        elif call.callee == "globals":
+            _use_top_level(draft, draft.symbol_at(call.node.start_byte))
+        elif call.name in _LOADERS:
             _read_dynamic(draft, call)
 
 
 def _read_statement(draft: Draft, node: Node) -> None:
     line, symbol = line_of(node), draft.symbol_at(node.start_byte)
     source = text_of(node.child_by_field_name("module_name"))
-    # Only a package's own file passes on what it imports.
+    # Only a package's own file passes on the names that it picks.
     public = draft.path.endswith("__init__.py") and bool(source)
     if any(child.type == "wildcard_import" for child in node.named_children):
-        draft.imports.append(Import(source, "*", "", line, symbol, public))
+        draft.imports.append(Import(source, "*", "", line, symbol, public=True))
     for item in node.children_by_field_name("name"):
         name = text_of(item.child_by_field_name("name") or item)
         alias = text_of(item.child_by_field_name("alias"))
@@ -51,12 +61,40 @@ def read_all(draft: Draft, value: Node) -> None:
 
 
 def read_string(draft: Draft, node: Node, content: bytes) -> None:
-    """A dotted path in a string, as settings and task queues use, counts as a use."""
-    if len(content) < 200 and _DOTTED_PATH.fullmatch(content):
-        path = content.decode()
-        module, _, name = path.replace(":", ".").rpartition(".")
+    """A dotted path in a string, as settings and task queues use, or a quoted type, is a use."""
+    if len(content) >= 200:
+        return
+    if _DOTTED_PATH.fullmatch(content):
+        module, _, name = content.decode().replace(":", ".").rpartition(".")
+        symbol = draft.symbol_at(node.start_byte)
+        holder = draft.symbols[symbol]
+        if holder.kind is Kind.VARIABLE:
+            symbol = holder.parent  # Frameworks read settings without naming them.
+        draft.imports.append(Import(module, name, "", line_of(node), symbol, guessed=True))
+    elif _TYPE.fullmatch(content) and _stands_for_a_type(node):
+        for name in re.findall(r"\w+", content.decode()):
+            draft.use(draft.symbol_at(node.start_byte), name)
+
+
+def _stands_for_a_type(string: Node) -> bool:
+    parent = string.parent
+    if parent is not None and parent.type == "argument_list":
+        return dotted(parent.parent).endswith(_TAKE_TYPE_NAMES)
+    return parent is not None and parent.type in _ANNOTATIONS
+
+
+def read_template(draft: Draft, node: Node) -> None:
+    """`f"app.tasks.{name}"` can name anything in that module."""
+    if match := _OPEN_PATH.fullmatch(draft.source, *span_of(node)):
         where = line_of(node), draft.symbol_at(node.start_byte)
-        draft.imports.append(Import(module, name, "", *where, guessed=True))
+        module = f"{match[1].decode()}*"
+        draft.imports.append(Import(module, "", "", *where, whole=True, guessed=True))
+
+
+def _use_top_level(draft: Draft, user: int) -> None:
+    for symbol in draft.symbols:
+        if symbol.parent == MODULE and symbol.name:
+            draft.use(user, symbol.name)
 
 
 def _read_dynamic(draft: Draft, call: Call) -> None:

@@ -4,6 +4,15 @@ from tree_sitter import Node
 
 from fidelity.code.draft import text_of
 
+SCALARS = ("integer", "float", "true", "false")
+
+
+def decorators_of(definition: Node) -> list[Node]:
+    parent = definition.parent
+    if parent is None or parent.type != "decorated_definition":
+        return []
+    return [d.named_children[0] for d in parent.children if d.type == "decorator"]
+
 
 def dotted(node: Node | None) -> str:
     """`a.b.c` for a name or attribute chain, looking through calls and subscripts; else empty."""

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable
 
-from fidelity.code.draft import Draft, line_of, span_of
+from tree_sitter import Node
+
+from fidelity.code.draft import Draft, line_of, span_of, text_of
 from fidelity.code.facts import Kind, Middleware, Mount, Route, Trigger
 from fidelity.code.languages.python.syntax import Call, dotted, strings_in
 
 _VERBS = frozenset({"get", "post", "put", "patch", "delete", "head", "options"})
 _APPS = frozenset({"FastAPI", "Flask", "Starlette", "Quart", "Sanic", "FastMCP", "Celery"})
 _ROUTERS = frozenset({"APIRouter", "Blueprint"})
-_MOUNTS = frozenset({"include_router", "register_blueprint", "mount"})
+_MOUNTS = frozenset({"include_router", "register_blueprint", "add_router", "mount"})
 _ROUTES = frozenset({"add_api_route", "add_url_rule", "add_route", "add_resource"})
-CALLS = _APPS | _ROUTERS | _MOUNTS | _ROUTES | {"add_middleware"}
+_WIRING = _MOUNTS | _ROUTES | {"add_middleware"}
+CALLS = _APPS | _ROUTERS | _WIRING | {"Api"}
 
 
 def read_decorators(draft: Draft, symbol: int, decorators: Iterable[Call]) -> None:
@@ -25,7 +28,8 @@ def read_decorators(draft: Draft, symbol: int, decorators: Iterable[Call]) -> No
                 Middleware(call.receiver, name, line_of(call.node), *span, symbol)
             )
         elif path[:1] in ("", "/", "$") and (methods := _methods(call)):
-            draft.symbols[symbol].receiver = call.receiver
+            function = draft.symbols[symbol]
+            function.trigger, function.receiver = Trigger.PARENT, call.receiver
             line = line_of(call.node)
             draft.routes += [Route(verb, path, line, symbol, call.receiver) for verb in methods]
 
@@ -51,27 +55,47 @@ def read_calls(draft: Draft, calls: Iterable[Call]) -> None:
             draft.mounts.append(
                 Mount("", call.target, prefix, draft.symbol_at(call.node.start_byte))
             )
-        elif call.name in CALLS and call.receiver:
+        elif call.name == "Api" and call.target and call.positional:
+            # Flask-RESTful serves its resources from the app or blueprint that it is given.
+            host, prefix = dotted(call.positional[0]), call.string(None, "prefix") or ""
+            where = draft.symbol_at(call.node.start_byte)
+            draft.mounts.append(Mount(host, call.target, prefix, where))
+        elif call.name in _WIRING and call.receiver:
             _read_wiring(draft, call)
 
 
 def _read_wiring(draft: Draft, call: Call) -> None:
     router, line = call.receiver, line_of(call.node)
     wiring = draft.define("", Kind.WIRING, call.node, trigger=Trigger.PARENT, receiver=router)
-    first, second = dotted(call.argument(0, "router")), dotted(call.argument(1, "app"))
+    first, second = dotted(call.argument(0)), dotted(call.argument(1, "app", "router"))
     if call.name == "add_middleware":
         draft.middleware.append(Middleware(router, first, line, *span_of(call.node), wiring))
-    elif call.name == "mount":
+    elif call.name in ("mount", "add_router"):
         draft.mounts.append(Mount(router, second, call.string(0, "path") or "", wiring))
     elif call.name in _MOUNTS:
         prefix = call.string(None, "prefix", "url_prefix") or ""
         replaces = call.name == "register_blueprint" and "url_prefix" in call.keywords
-        draft.mounts.append(Mount(router, first, prefix, wiring, replaces))
+        children = _each_value(call.argument(0, "router", "blueprint"))
+        draft.mounts += [Mount(router, child, prefix, wiring, replaces) for child in children]
     elif call.name == "add_resource":
-        draft.routes.append(Route("ANY", call.string(1) or "", line, wiring, router, first))
+        paths = [call.string(n) or "" for n in range(1, len(call.positional))]
+        draft.routes += [Route("ANY", path, line, wiring, router, first) for path in paths]
     elif (path := call.string(0, "path", "rule")) is not None:
         position = 2 if call.name == "add_url_rule" else 1
         handler = dotted(call.argument(position, "view_func", "endpoint"))
         methods = ["ANY"] if handler.endswith(".as_view") else _methods(call)
         handler = handler.removesuffix(".as_view")
         draft.routes += [Route(verb, path, line, wiring, router, handler) for verb in methods]
+
+
+def _each_value(argument: Node | None) -> list[str]:
+    """The names that an argument stands for: several, in a loop over a written list."""
+    head, dot, rest = dotted(argument).partition(".")
+    node = argument
+    while node is not None:
+        if node.type == "for_statement" and text_of(node.child_by_field_name("left")) == head:
+            listed = node.child_by_field_name("right")
+            if listed is not None and listed.type in ("list", "tuple", "expression_list"):
+                return [name + dot + rest for name in map(dotted, listed.named_children) if name]
+        node = node.parent
+    return [head + dot + rest]

@@ -84,7 +84,7 @@ def _leaves(node: Node | None, prefix: list[str]) -> Iterator[tuple[list[str], s
     elif node.type == "scoped_use_list":
         yield from _leaves(field("list"), _extend(prefix, field("path")))
     elif node.type == "use_wildcard":
-        yield _extend(prefix, node.named_child(0)), "*"
+        yield _extend(prefix, next(iter(items(node)), None)), "*"
     elif node.type == "use_as_clause":
         yield _extend(prefix, field("path")), text_of(field("alias"))
     elif path := _extend(prefix, node):

@@ -1,0 +1,77 @@
+"""Tells the Python bodies that are meant to be bare from those that may be placeholders."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from tree_sitter import Node
+
+from fidelity.code.draft import Draft, span_of
+from fidelity.code.facts import Body, Kind, Symbol
+
+_DECLARING = ("abstractmethod", "abstractproperty", "overload", "hookspec")
+_GROUPING = (".group", ".callback")
+# A protocol dictates their arguments, so a fixed answer is a whole one.
+_POLICY = re.compile(r"__(?!call__)\w+__|has_\w*perm\w*|db_for_\w+|allow_(?:migrate|relation)")
+_UNDOING = re.compile(r"downgrade|reverse\w*|backwards?\w*")
+_BASE_NAME = re.compile(r"_?(?:\w*Base|Abstract)(?:[A-Z]\w*)?|\w+(?:Mixin|Interface)")
+_FOR_SUBCLASSES = re.compile(rb"raise [^\n]*\n?[^\n]*(?i:sub-?class|overrid|child class)")
+_IMPORTS = ("import_statement", "import_from_statement")
+
+
+def read(draft: Draft, number: int, function: Node, parameters: Sequence[str]) -> None:
+    symbol, body = draft.symbols[number], function.child_by_field_name("body")
+    if any(decorator.endswith(_DECLARING) for decorator in symbol.decorators):
+        symbol.body = Body.ABSTRACT
+    elif body is not None and not _may_be_bare(draft, symbol, function, body):
+        draft.set_body(number, body, parameters)
+
+
+def _may_be_bare(draft: Draft, symbol: Symbol, function: Node, body: Node) -> bool:
+    if _POLICY.fullmatch(symbol.name) or any(d.endswith(_GROUPING) for d in symbol.decorators):
+        return True
+    if _UNDOING.fullmatch(symbol.name) and re.search(r"migrations/|versions/", draft.path):
+        return True
+    block = function.parent
+    if block and block.parent and block.parent.type == "except_clause":
+        return True  # It stands in for an optional import.
+    if draft.source.find(b"import ", *span_of(body)) < 0:
+        return False
+    # An import on its own is there for its effects, as in Django's `ready`.
+    kinds = [node.type for node in body.named_children if not _is_remark(node)]
+    return bool(kinds) and all(kind in _IMPORTS for kind in kinds)
+
+
+def _is_remark(statement: Node) -> bool:
+    if statement.type == "expression_statement":
+        return statement.children[0].type == "string"
+    return statement.type == "comment"
+
+
+def _is_hollow(function: Node) -> bool:
+    """Whether it does nothing, or nothing but refuse."""
+    body = function.child_by_field_name("body")
+    statements = [node for node in body.named_children if not _is_remark(node)] if body else []
+    return all(
+        node.type in ("pass_statement", "raise_statement") or node.text == b"..."
+        for node in statements
+    )
+
+
+def settle(draft: Draft, definitions: Mapping[int, Node]) -> None:
+    """A method that leaves its work to subclasses is a declaration."""
+    overridden: dict[str, set[str]] = defaultdict(set)
+    methods = [(draft.symbols[n], node) for n, node in definitions.items()]
+    methods = [(symbol, node) for symbol, node in methods if symbol.kind is Kind.METHOD]
+    for method, _ in methods:
+        for base in draft.symbols[method.parent].bases:
+            overridden[base].add(method.name)
+    for method, node in methods:
+        holder = draft.symbols[method.parent]
+        if (
+            method.name in overridden[holder.name]
+            or _BASE_NAME.fullmatch(holder.name)
+            or any(base.endswith("ABC") for base in holder.bases)
+            or _FOR_SUBCLASSES.search(draft.source, *span_of(node))
+        ) and _is_hollow(node):
+            method.body = Body.ABSTRACT

@@ -1,0 +1,150 @@
+"""Python's functions, classes and variables, and what makes each of them run."""
+
+import re
+
+from tree_sitter import Node
+
+from fidelity.code.draft import Draft, line_of, span_of, text_of
+from fidelity.code.facts import MODULE, Body, Kind, Symbol, Trigger
+from fidelity.code.languages.python import bodies, imports
+from fidelity.code.languages.python.syntax import SCALARS, Call, decorators_of, dotted, literal
+
+# Decorators that wrap a function. Any other may register it somewhere, and counts as use.
+_WRAPPERS = re.compile(
+    r"staticmethod|classmethod|dataclass|wraps|overload|final|total_ordering|abstractmethod"
+    r"|(?:lru_)?cache|(?:async)?contextmanager|retry|\w+_required|require_\w+|atomic|csrf_exempt"
+    r"|api_view|permission_classes|runtime_checkable|unique"
+)
+_PLAIN_BASES = frozenset({"object", "ABC", "abc.ABC", "Protocol", "Generic"})
+# Frameworks call these by name, though they inherit from nothing.
+_HOOK_HOLDER = re.compile(r"\w*(?:Mixin|Middleware|Backend|Plugin)")
+_HOOK = re.compile(r"on_\w+|db_for_\w+|allow_(?:migrate|relation)|process_item|\w+_spider")
+_MODULE_HOOK = re.compile(r"__getattr__|__dir__|handler[45]0\d")
+# An ORM maps a table as soon as its class is defined.
+_TABLE = re.compile(rb"__table(?:name)?__\b|\btable\s*=\s*True")
+_HOST = re.compile(r"(?:\w+_)?(?:app|application|bp|blueprint)")
+_BLOCKS = frozenset(
+    "if_statement try_statement with_statement block else_clause elif_clause except_clause".split()
+)
+
+
+def define(draft: Draft, node: Node) -> int:
+    name_node = node.child_by_field_name("name")
+    name = text_of(name_node)
+    decorators = tuple(map(dotted, decorators_of(node)))
+    is_class = node.type == "class_definition"
+    whole = node.parent if decorators and node.parent else node
+    number = draft.define(name, Kind.CLASS if is_class else Kind.FUNCTION, whole)
+    symbol = draft.symbols[number]
+    symbol.line, symbol.decorators, symbol.public = line_of(node), decorators, name[:1] != "_"
+    if decorators and name_node:
+        draft.strings.append(span_of(name_node))
+    if registering := [d for d in decorators if not _WRAPPERS.fullmatch(d.rpartition(".")[2])]:
+        symbol.trigger, symbol.receiver = Trigger.PARENT, registering[0].rpartition(".")[0]
+    if is_class:
+        _read_class(draft, symbol, node)
+    else:
+        parameters = _parameters(node)
+        bodies.read(draft, number, node, parameters)
+        if parameters == ["event", "context"] and "handler" in name:
+            symbol.trigger = Trigger.ENTRY  # A cloud function, named in its deployment.
+    return number
+
+
+def _read_class(draft: Draft, symbol: Symbol, node: Node) -> None:
+    bases = node.child_by_field_name("superclasses")
+    symbol.bases = tuple(filter(None, map(dotted, bases.named_children))) if bases else ()
+    if any(base.rpartition(".")[2] == "Protocol" for base in symbol.bases):
+        symbol.kind = Kind.TYPE
+    elif "db.Model" in symbol.bases or (bases and _TABLE.search(draft.source, *span_of(node))):
+        symbol.trigger = Trigger.PARENT
+    if body := node.child_by_field_name("body"):
+        read_statements(draft, body, strings_only=True)
+
+
+def _parameters(function: Node) -> list[str]:
+    names = []
+    parameters = function.child_by_field_name("parameters")
+    for parameter in parameters.named_children if parameters else ():
+        node: Node | None = parameter
+        while node is not None and node.type != "identifier":
+            node = node.named_child(0) if node.named_child_count else None
+        if (name := text_of(node)) not in ("", "self", "cls"):
+            names.append(name)
+    return names
+
+
+def read_statements(draft: Draft, block: Node, *, strings_only: bool = False) -> None:
+    """Variables of a module; of a class, only the strings, which may be route prefixes."""
+    for statement in block.named_children:
+        if statement.type == "expression_statement":
+            if (inner := statement.named_children[0]).type == "assignment":
+                _define_variable(draft, inner, strings_only=strings_only)
+        elif statement.type == "if_statement" and "__main__" in text_of(statement.child(1)):
+            draft.symbols[MODULE].trigger = Trigger.ENTRY
+        elif statement.type in _BLOCKS:
+            read_statements(draft, statement, strings_only=strings_only)
+
+
+def _define_variable(draft: Draft, assignment: Node, *, strings_only: bool) -> None:
+    left, right = assignment.child_by_field_name("left"), assignment.child_by_field_name("right")
+    if left is None or right is None or left.type != "identifier":
+        return
+    name, value = text_of(left), _value(right)
+    if name == "__all__":
+        imports.read_all(draft, right)
+    elif not strings_only or (value is not None and right.type not in SCALARS):
+        number = draft.define(name, Kind.VARIABLE, assignment, value=value, public=name[:1] != "_")
+        draft.strings.append(span_of(left))
+        if right.type == "call" and _HOST.fullmatch(host := text_of(Call(right).argument(0))):
+            # An extension, such as `Api(app)`, hooks itself into what it is given.
+            draft.symbols[number].trigger, draft.symbols[number].receiver = Trigger.PARENT, host
+
+
+def _value(node: Node) -> str | None:
+    if node.type in SCALARS:
+        return text_of(node)
+    if node.type == "string":
+        return literal(node)
+    if node.type == "binary_operator" and text_of(node.child(1)) == "+":
+        return literal(node) if any(part.type == "string" for part in node.children) else None
+    if node.type == "call" and b"/" in (node.text or b""):
+        # A path that the environment may override is, by default, this one.
+        call = Call(node)
+        position = {"Field": 0, "getenv": 1, "get": 1}.get(call.name)
+        default = call.string(position, "default") if position is not None else None
+        return default if default and default.startswith("/") else None
+    return None
+
+
+def settle(draft: Draft) -> None:
+    """Decide what depends on how the definitions nest."""
+    draft.symbol_at(0)
+    for symbol in draft.symbols[1:]:
+        holder = draft.symbols[symbol.parent]
+        if symbol.kind is Kind.FUNCTION and holder.kind in (Kind.CLASS, Kind.TYPE):
+            symbol.kind = Kind.METHOD
+            if _is_called_unasked(symbol, holder):
+                symbol.trigger = Trigger.PARENT
+            if holder.kind is Kind.TYPE:
+                symbol.body = Body.ABSTRACT
+        elif symbol.parent == MODULE and _MODULE_HOOK.fullmatch(symbol.name):
+            symbol.trigger = Trigger.PARENT
+    _fold_constants(draft)
+
+
+def _is_called_unasked(method: Symbol, holder: Symbol) -> bool:
+    """A base class may call any override, and Python calls the special methods."""
+    if method.name.startswith("__") or not _PLAIN_BASES.issuperset(holder.bases):
+        return True
+    return bool(_HOOK.fullmatch(method.name) or _HOOK_HOLDER.fullmatch(holder.name))
+
+
+def _fold_constants(draft: Draft) -> None:
+    """Put earlier constants of the file into those that are built from them."""
+    known: dict[str, str] = {}
+    for symbol in draft.symbols:
+        if symbol.value is not None and symbol.parent == MODULE:
+            folded = re.sub(r"\$\{(\w+)\}", lambda name: known.get(name[1], name[0]), symbol.value)
+            # Doubling a string line after line must not exhaust memory.
+            symbol.value = known[symbol.name] = folded if len(folded) < 1000 else symbol.value

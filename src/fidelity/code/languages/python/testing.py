@@ -1,0 +1,56 @@
+"""Test cases of pytest and unittest, and their assertions."""
+
+import re
+from collections.abc import Iterable
+
+from tree_sitter import Node
+
+from fidelity.code.draft import Draft, text_of
+from fidelity.code.facts import MODULE, Kind, Symbol
+from fidelity.code.languages.python.syntax import SCALARS, Call
+
+_ASSERTING = re.compile(r"_?(?:assert|expect|verify)\w*|raises|warns|fail")
+_ALWAYS_TRUE = re.compile(r"True|[1-9]\d*|not False|(\w+) (?:==|is) \1|.* or True")
+_SKIPS_FILE = re.compile(rb"^pytestmark\b[^\n]*\bmark\.skip\b", re.MULTILINE)
+
+
+def read(draft: Draft, calls: Iterable[Node], asserts: Iterable[Node]) -> None:
+    for node in asserts:
+        if not _ALWAYS_TRUE.fullmatch(text_of(node.named_child(0))):
+            draft.assertions.append(node.start_byte)
+    if not draft.test:
+        return
+    draft.symbols[MODULE].skipped = _SKIPS_FILE.search(draft.source) is not None
+    for node in calls:
+        name = text_of(node.child(0)).rpartition(".")[2]
+        if _ASSERTING.fullmatch(name) and not _is_trivial(Call(node)):
+            draft.assertions.append(node.start_byte)
+        elif name in ("skip", "skipTest") and _is_unconditional(node):
+            draft.symbols[draft.symbol_at(node.start_byte)].skipped = True
+    for symbol in draft.symbols[1:]:
+        holder = draft.symbols[symbol.parent]
+        symbol.skipped |= holder.skipped or _is_decorated(symbol, "skip")
+        symbol.test = (
+            symbol.name.startswith("test")
+            and symbol.kind in (Kind.FUNCTION, Kind.METHOD)
+            and holder.kind in (Kind.MODULE, Kind.CLASS)
+            and not _is_decorated(symbol, "fixture")
+        )
+
+
+def _is_decorated(symbol: Symbol, name: str) -> bool:
+    return any(decorator.rpartition(".")[2] == name for decorator in symbol.decorators)
+
+
+def _is_unconditional(call: Node) -> bool:
+    """Whether a call stands directly in a file or in a function's body."""
+    block = call.parent and call.parent.parent
+    if block is None or block.parent is None:
+        return call.parent is not None and call.parent.type == "expression_statement"
+    return block.parent.type == "function_definition"
+
+
+def _is_trivial(call: Call) -> bool:
+    """`assertTrue(True)`, but not `mock.assert_called_with(1)`."""
+    of_unittest = re.fullmatch(r"assert[A-Z]\w*", call.name) is not None
+    return of_unittest and bool(call.positional) and all(n.type in SCALARS for n in call.positional)
