@@ -148,8 +148,8 @@ class Outline:
         """Finds lists that Markdown takes for code or HTML, and leaves real examples alone."""
         if token.type == "code_block":
             before = self._holder.children[-1:]
-            is_example = before and before[0].kind is Kind.PARAGRAPH
-            if self._items or (_BULLET.match(token.content) and not is_example):
+            is_example = before and before[0].kind is Kind.PARAGRAPH and not self._items
+            if _BULLET.match(token.content) and not is_example:
                 self._read(textwrap.dedent(token.content), line)
         elif token.type == "html_block" and not _HIDDEN_HTML.match(token.content):
             if bullet := _BULLET.search(token.content):

@@ -3,6 +3,7 @@
 Every line keeps its number.
 """
 
+import math
 import re
 import unicodedata
 
@@ -16,6 +17,7 @@ _INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff\ufe0e\ufe0f]")
 _FRONT_MATTER = re.compile(
     r"\A\s*?---[ \t]*\n(?:#.*\n)*[\w-]+:(?:.*\n)+?(?:---|\.\.\.)[ \t]*$", re.M
 )
+_TABS = re.compile(r"^\t+", re.M)
 _MARGIN = r"^([ \t>]*+)"
 _OTHER_BULLET = re.compile(rf"{_MARGIN}(?:[•◦▪‣・●○][ \t]*|[–—−][ \t]+(?=\[)|[-*+](?={BOX}))", re.M)
 _OTHER_NUMBER = re.compile(rf"{_MARGIN}(\d{{1,3}})(?:[、）]|\.(?=[\[\u3040-\u9fff]))[ \t]*", re.M)
@@ -28,5 +30,7 @@ def respell(text: str) -> str:
     text = _OTHER_SPACE.sub(" ", _INVISIBLE.sub("", text)).replace(_WIDE_SPACE, "  ")
     text = _FULL_WIDTH.sub(lambda wide: chr(ord(wide[0]) - _FULL_WIDTH_OFFSET), text)
     text = _FRONT_MATTER.sub(lambda matter: "\n" * matter[0].count("\n"), text)
+    if (per_level := math.gcd(*map(len, _TABS.findall(text)))) > 1:
+        text = _TABS.sub(lambda tabs: "\t" * (len(tabs[0]) // per_level), text)
     text = _OTHER_NUMBER.sub(r"\1\2. ", _OTHER_BULLET.sub(r"\1- ", text))
     return _BOX_WITHOUT_BULLET.sub(r"\1- ", _WIDE_GAP.sub(r"\1\2 ", text))
