@@ -25,6 +25,7 @@ _ABOUT_THE_TASKS = re.compile(
     re.I,
 )
 _TASK_HEADING = re.compile(r"\W*(?:T-?\d|(?:task|tarea|aufgabe|任[务務]|タスク)[-_ #]*T?\d)", re.I)
+_WRITES_TESTS = re.compile(r"write (?:[\w-]+ ){0,2}tests?\b|编写.*测试|.*テスト[をの]作成", re.I)
 _STATUS_FIELD = re.compile(r"(?:status|state|estado|状[态態]|ステータス) ?[:：] ?(.*)", re.I)
 
 
@@ -157,8 +158,12 @@ def _apply_status_line(node: Node, entry: Entry) -> None:
 
 
 def _is_group(parent: Entry, children: list[Entry]) -> bool:
-    # Kiro hangs optional test tasks under a task that has work of its own.
-    has_own_work = bool(parent.details) and all(child.optional for child in children)
+    # Kiro hangs test tasks, often optional, under a task that has work of its own.
+    builds = not _WRITES_TESTS.match(parent.description)
+    has_own_work = bool(parent.details) and all(
+        child.optional or (builds and _WRITES_TESTS.match(child.description))
+        for child in children
+    )
     return bool(children) and not has_own_work
 
 

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 # Other people's code and build output, which agents commit more often than they should.
 _FOREIGN_FOLDER = re.compile(
     r"(?:^|/)(?:node_modules|bower_components|site-packages|\.?venv|\.tox|\.next|\.nuxt"
-    r"|\.svelte-kit|\.terraform|third_party|htmlcov|lcov-report|target/(?:debug|release|classes)"
+    r"|\.svelte-kit|\.terraform|third_party|htmlcov|lcov-report|playwright-report|storybook-static"
+    r"|target/(?:debug|release|classes)"
     r"|(?:static|assets|public|js|css)/(?:[^/]+/)*vendor|^vendor|dist)(?=/)"
 )
 _TOOL_FOLDER = re.compile(r"(?:^|/)(?:\.git|\.hg|__pycache__|\.\w+_cache|\.hypothesis)/")

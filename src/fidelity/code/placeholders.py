@@ -52,10 +52,19 @@ _ADMISSION = re.compile(
     rb"|in a real (?:impl|app|system|scen)"
     rb"|placeholder (?:impl|for|logic|until|resp)|(?:mock|stub|dummy|fake) impl"
     rb"|for now,? (?:just |we.ll |we )?(?:return|simulat|mock)|simulate (?:an? )?(?:api|network)"
-    rb"|not (?:yet )?implemented|(?:will|to) be implemented|coming soon|under construction"
+    rb"|not (?:yet )?(?:fully )?implemented|(?:will|to) be implemented|coming soon"
+    rb"|under construction|(?:this is|using) (?:just )?a? ?placeholder"
+    rb"|(?:full|real|actual|proper|complete) implementation (?:would|will)"
+    rb"|(?:return|returns|returning) (?:a )?(?:mock|dummy|fake|hard-?coded|synthetic|simulated) "
+    rb"|simulat(?:e|ing) (?:\w+ )?(?:sending|processing|success)"
+    + "|(?:返回|使用)(?:模拟|模擬|假)(?:数据|資料)|[暂暫]未[实實][现現作]|待[实實][现現作]|仮実装|未実装".encode()
+    + "|实际(?:应该|项目中|应用中)".encode()
 )
 _ADMISSION_HINTS = (b"todo", b"fixme", b"implement", b"would", b"for now", b"simulate", b"real ")
-_MORE_HINTS = (b"placeholder", b"coming soon", b"under construction")
+_MORE_HINTS = (
+    *(b"placeholder", b"coming soon", b"under construction", b"mock", b"dummy", b"fake", b"hard"),
+    *(b"synthetic", b"simulating", *(word.encode() for word in "模 假 实 實 実".split())),
+)
 
 
 def classify(code: str, text: str, parameters: Sequence[str]) -> Body:

@@ -39,7 +39,8 @@ dir directori
 analyz analysi analys analyt
 notif notifi
 verifi verif
-regist registr
+regist registr signup
+login signin
 delet deletion
 creat creation
 log logger
@@ -51,6 +52,24 @@ categori categor
 retri retry
 """
 _CANONICAL = {stem: line.split()[0] for line in _SAME.split("\n") for stem in line.split()}
+# Words that the stemmer would run together with another that means something else.
+_APART = {
+    "responsive": "responsive",
+    "responsiveness": "responsive",
+    "visual": "visually",
+    "accessibility": "accessibility",
+    "accessible": "accessibility",
+    "customer": "customer",
+    "customers": "customer",
+    "settings": "settings",
+    "production": "production",
+    "organization": "organization",
+    "organizations": "organization",
+    "localization": "localization",
+    "virtualization": "virtual",
+    "optimistic": "optimistic",
+    "setting": "settings",
+}
 _stem = Stemmer("english", 0).stemWord
 
 
@@ -67,7 +86,7 @@ def stems(text: str) -> tuple[str, ...]:
         if IDEOGRAPH.match(word):
             found += [word[i : i + 2] for i in range(len(word) - 1)]
         elif len(word) > 1:
-            stem = _stem(word)
+            stem = _APART.get(word) or _stem(word)
             found.append(_CANONICAL.get(stem, stem))
     return tuple(found)
 

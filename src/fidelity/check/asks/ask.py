@@ -64,6 +64,8 @@ class Ask(Struct, frozen=True, kw_only=True):
     title: Clause
     details: tuple[Clause, ...] = ()
     wants_placeholder: bool = False
+    numbered_property: tuple[int, str] | None = None
+    """The number and title of the correctness property that a test is to check."""
 
     @property
     def verb(self) -> Verb:

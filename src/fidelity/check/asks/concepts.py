@@ -52,7 +52,8 @@ skeleton loader, loading skeleton, skeleton loading: skeleton, pulse, shimmer
 spinner: spinner, spin, loader, circular progress, activity indicator
 offline: offline, service worker, on line, online, workbox, pwa
 service worker, pwa: service worker, pwa, workbox, webmanifest
-shell completion: completion, autocomplete, complete
+shell completion: shell complete, bash complete, autocomplete, clap complete, argcomplete,
+  zsh, typer, cobra
 soft delete: soft, deleted at, is deleted, is active, deleted, archived
 graceful shutdown: shutdown, sigterm, sigint, lifespan, ctrl, signal
 compression, gzip: compress, gzip, brotli, zstd, zip, deflate

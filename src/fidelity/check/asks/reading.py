@@ -8,12 +8,13 @@ from fidelity.check.asks.ask import Ask, Clause, Verb
 from fidelity.check.asks.named import take_commands, take_names, take_paths, take_routes
 from fidelity.check.asks.terms import terms_of
 from fidelity.check.asks.verbs import verb_of
+from fidelity.code.roles import Role, role_of
 from fidelity.model.brief import Task
 
 _END_OF_SUBJECT = re.compile(
     r"\s(?:with|for|in|to|from|using|via|that|which|when|on|by|into|per|based on|including|at|as"
     r"|before|after|so|inside|within|across|extending|wrapping|implementing|showing|covering|if)\s"
-    r"|\s[-–—→=]+\s|[:;：（，]|\s\(|\u2063",
+    r"|\s[-–—→=]+\s|\.\s|[:;：（，]|\s\(|\u2063",
     re.IGNORECASE,
 )
 _FILES_LABEL = re.compile(r"(?:files?|paths?|location|文件|ファイル)(?:\(s\))?\s*[:：]", re.I)
@@ -25,9 +26,10 @@ _NOT_ASKED = re.compile(
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"(?:property|属性|プロパティ)\s*\d+\s*[:：]|(?:include|details?)\s*:", re.I)
+_PROPERTY = re.compile(r"(?:property|属性|プロパティ)\s*(\d{1,4})\s*[:：](.*)", re.I)
 _ASIDE = re.compile(
-    r"✅.*|\((?:depends|after|blocked|requires|see|deferred|skipped|done|already)\b[^)]*\)"
-    r"|\b(?:FR|NFR|SC|US|REQ|AC)-?\d+\b|\bT\d{3}[a-z]?\b",
+    r"✅.*|\((?:depends|after|blocked|requires|see|deferred|skipped|done|already|deprecated|currently)\b[^)]*\)"
+    r"|\b\w+-(?:style|like|inspired)\b|\b(?:FR|NFR|SC|US|REQ|AC)-?\d+\b|\bT\d{3}[a-z]?\b",
     re.IGNORECASE,
 )
 # What follows is to be avoided, so not finding it is right.
@@ -43,7 +45,8 @@ _PLACEHOLDER = re.compile(
 )
 _OTHER_LANGUAGE = re.compile(
     r"[^\W\x00-\x7f]|\b(?:de|del|para|con|los|las|com|und|mit|für|les|des|pour|avec|dan|untuk"
-    r"|crear|criar|implementar|agregar|adicionar|configurar)\b",
+    r"|crear|criar|implementar|agregar|adicionar|configurar|och|skapa|skriv|implementera|voor|het"
+    r"|erstellen|implementieren|buat|tambah\w*|della|creare|implementare)\b",
     re.IGNORECASE,
 )
 
@@ -57,7 +60,13 @@ def read_task(task: Task) -> Ask:
     if title.verb is Verb.BY_HAND and not _all_by_hand(title, details):
         title = replace(title, verb=Verb.ADD)
     wants_placeholder = bool(_PLACEHOLDER.search(task.description))
-    return Ask(title=title, details=details, wants_placeholder=wants_placeholder)
+    cited = _PROPERTY.search("\n".join((task.description, *task.details)))
+    return Ask(
+        title=title,
+        details=details,
+        wants_placeholder=wants_placeholder,
+        numbered_property=(int(cited[1]), cited[2]) if cited else None,
+    )
 
 
 def _all_by_hand(title: Clause, details: tuple[Clause, ...]) -> bool:
@@ -73,6 +82,9 @@ def read_clause(text: str, homes: list[str] | None = None) -> Clause:
     paths, rest = take_paths(rest, planning_files=writes_a_plan_file)
     paths = homes or paths
     verb = verb_of(text, paths)
+    if verb in (Verb.ADD, Verb.CHANGE):
+        # Beside code, a document is something that the code reads or writes.
+        paths = [path for path in paths if role_of(path) is not Role.DOC]
     commands, rest = take_commands(rest)
     if verb is not Verb.REMOVE:
         rest = _NEGATED.sub(" ", rest)

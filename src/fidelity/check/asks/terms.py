@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from fidelity.check.asks.ask import Term
 from fidelity.check.asks.concepts import concepts
 from fidelity.check.asks.glossary import glossed
@@ -29,7 +31,8 @@ def terms_of(prose: str, *, operations: bool = False) -> tuple[list[Term], set[s
         elif phrase := _phrase_at(words, position):
             length = len(phrase)
             if length > 1 or phrase[0] not in FILLER or (operations and phrase[0] in _OPERATIONS):
-                terms.append(concepts()[phrase])
+                said = " ".join(words[position : position + length])
+                terms.append(replace(concepts()[phrase], label=said))
             roles.update(ROLES.intersection(phrase[-1:]))
         elif (stem := stems(word)[0]) in ROLES:
             roles.add(stem)
@@ -52,8 +55,8 @@ def _ideographic(run: str, roles: set[str]) -> list[Term]:
     terms = []
     for piece, english in glossed(run):
         if english is None:
-            parts = [part for part in _PARTICLES.split(piece) if stems(part)]
-            terms += [Term(part, _spellings_of(part, stems(part))) for part in parts]
+            words = [word for part in _PARTICLES.split(piece) for word in _words_of(part)]
+            terms += [Term(word, _spellings_of(word)) for word in words]
         elif english:
             found, found_roles = terms_of(english)
             roles.update(found_roles)
@@ -61,7 +64,17 @@ def _ideographic(run: str, roles: set[str]) -> list[Term]:
     return terms
 
 
-def _spellings_of(word: str, pairs: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
-    if "\u30a0" <= word[0] <= "\u30ff":
-        return (pairs,)  # A word in katakana is one loan word, not a compound.
-    return tuple((pair,) for pair in pairs)
+def _words_of(compound: str) -> list[str]:
+    """Most words are two characters long. One left over joins the last."""
+    if _is_katakana(compound) or len(compound) < 4:
+        return [compound] if len(compound) > 1 else []
+    return [compound[:2], *_words_of(compound[2:])]
+
+
+def _spellings_of(word: str) -> tuple[tuple[str, ...], ...]:
+    return (stems(word),) if _is_katakana(word) else tuple((pair,) for pair in stems(word))
+
+
+def _is_katakana(word: str) -> bool:
+    """Such a run is one loan word, not a compound."""
+    return "\u30a0" <= word[:1] <= "\u30ff"

@@ -33,29 +33,30 @@ _BY_HAND_ANYWHERE = _pattern(
     r"\b(?:by hand|manually (?:test|verif|check)\w*|manual (?:test|verif|check|qa|review|valid)\w*"
     r"|sign-?off|code review|penetration test\w*|user acceptance|usability test\w*|screen reader"
     r"|cross-browser|(?:security|accessibility|compliance|responsiveness|performance)"
-    r" (?:audit|review)|audit$|(?:github|gitlab) repo(?:sitory)?|(?:production )?deployment test"
-    r"|on (?:real|physical) devices?|quickstart\S* (?:validation|scenarios))\b"
+    r" (?:audit|review)|(?:audit|\w+ review)$|(?:github|gitlab) repo(?:sitory)?|(?:production )?deployment test"
+    r"|(?:demo|walkthrough) video|on (?:real|physical) devices?|quickstart\S* (?:validation|scenarios))\b"
     r"|手[动動](?:测试|測試|验证|驗證|验收|驗收|確認)|[验驗]收|動作確認|[确確][认認]|推送$|通[过過]$|场景验证"
     r"|最終.*(?:テスト|調整)"
 )
 _TESTS = _pattern(
     r"^(?:\w+ ){0,2}?(?:write|add|create|implement|build|update|extend|expand|develop)? ?"
-    r"(?:[\w/&,+-]+ ){0,5}?(?:tests?|testing|test cases?|test suites?|specs|benchmarks?)\b"
+    r"(?:[\w/&,+-]+ ){0,5}?(?:(?:\w+-)?tests?|\w+(?-i:Tests?)(?= class\b|$)|testing|test cases?|test suites?|specs|benchmarks?)\b"
     r"(?! (?:framework|infra|env|util|help|data|fixture|config|setup|runner|library|database|script"
     r"|mode|command|page|button|endpoint|connection|result|report|dashboard))"
     r"|^[^：:，,（(]{0,40}(?:测试|測試|テスト|테스트)(?!框架|环境|環境|数据|配置|データ|フレーム)"
-    r"|^(?:\w+ ){0,3}(?:pruebas|testes)\b"
+    r"|^(?:\w+ ){0,3}(?:pruebas|testes|\w*tester|\w+tests)\b"
 )
 _BEFORE_TESTS = _pattern(r"\b(?:with|and|for|in|to|including|using|plus)\b")
-_TEST_KINDS = _pattern(r"\b(?:unit|integration|e2e|contract|performance|load|component) (?:and|&) ")
+_TEST_KINDS = _pattern(r"\b(?:unit|integration|e2e|contract|performance|load|component) (?:and|&) |end-to-end")
 _DOCUMENTS = _pattern(
     r"^document\b(?! (?:model|service|upload|process|stor|pars|entity|list|view))"
     r"|^(?:[\w/&,-]+ ){0,4}(?:documentation|docs|readme|changelog|guides?|docstrings?|jsdoc|notes)"
     r"(?: (?:for|with|in|on|to|about|and|covering|explaining|section)\b|\s*[-(:—`]|\s*$)"
     r"|(?:编写|撰寫|更新|完善|补充|添加).{0,12}(?:文档|文件說明|说明|指南)|ドキュメント|documentaci[oó]n"
+    r"|dokumentation|^(?:create|draw|add|update) (?:[\w-]+ ){0,3}diagrams?(?: (?:for|of|in)\b|$)"
 )
 _REMOVES = _pattern(
-    r"(?:remove|delete|drop|eliminate|get rid of|retire|uninstall|eliminar|remover)\s"
+    r"(?!(?-i:DELETE) +/)(?:remove|delete|drop|eliminate|get rid of|retire|uninstall|eliminar|remover)\s"
     r"|移除|删除|刪除|.*を(?:削除|廃止)(?:する)?$"
 )
 _SETS_UP = _pattern(
@@ -70,6 +71,8 @@ _CHANGES = _pattern(
     r"|integrate|connect|register|optimi[sz]e|adjust|convert|switch|make|ensure|hook up)\b"
     r"|更新|修改|修复|优化|重构|集成|整合"
 )
+# "Exporter: write summary.md" is about a program that writes the file.
+_LABELLED = _pattern(r"(?!doc|readme|update|write|add|create)\w+(?:er|or): (?:write|read|emit)")
 _TRIES = _pattern(r"test(?:ing)?\b|测试|測試")
 
 
@@ -84,7 +87,7 @@ def verb_of(text: str, paths: list[str]) -> Verb:
         return Verb.BY_HAND
     if _REMOVES.match(plain):
         return Verb.REMOVE
-    if paths and all(role_of(path) is Role.DOC for path in paths):
+    if paths and all(role_of(path) is Role.DOC for path in paths) and not _LABELLED.match(plain):
         return Verb.DOCUMENT
     if _SETS_UP.match(plain):
         return Verb.SET_UP
@@ -119,4 +122,4 @@ def _verb_in_tests(text: str, paths: list[str]) -> Verb:
 
 def _asks_for_tests(text: str) -> bool:
     match = _TESTS.search(text)
-    return bool(match) and not _BEFORE_TESTS.search(_TEST_KINDS.sub("", match[0] if match else ""))
+    return match is not None and not _BEFORE_TESTS.search(_TEST_KINDS.sub("", match[0]))

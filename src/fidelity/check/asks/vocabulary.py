@@ -24,6 +24,7 @@ FILLER = frozenset(
     flow process processing procedure strategy approach solution measure work behavior behaviour
     data information value item option part case scenario way thing step phase task story spec
     requirement todo done note estimated dependencies priority backend frontend level type field
+    entry point input pattern library default defer enforce hardening
     """)
 ) - stem_set("task todo note port priority")
 
@@ -59,6 +60,6 @@ TECHNOLOGIES = frozenset(
     powershell voiceover chatgpt jsdoc restful saas numpy pytorch tensorflow langchain typeorm
     next.js node.js vue.js react.js nuxt.js express.js nest.js chart.js three.js d3.js day.js
     auth.js nextauth.js video.js pdf.js ethers.js web3.js socket.io asp.net alpine.js tesseract.js
-    camelcase snake_case pascalcase
+    javadoc camelcase snake_case pascalcase
     """.split()
 )

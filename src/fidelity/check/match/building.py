@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 from fidelity.check.asks.ask import Ask, Clause, Verb
 from fidelity.check.asks.vocabulary import FILLER, ROLES
-from fidelity.check.match.corpus import Shelf, title_of
+from fidelity.check.match.corpus import title_of
 from fidelity.check.match.described import Described
 from fidelity.check.match.located import Located
 from fidelity.check.match.names import Names
-from fidelity.check.match.parts import Part, add_up, best, found, listed, missing, unsure
+from fidelity.check.match.parts import Part, add_up, best, found, unsure
 from fidelity.check.match.paths import is_folder, kind_of, resolve
 from fidelity.check.match.prose import Prose
+from fidelity.check.match.qualifiers import NOT_BUILDING, Qualifiers
 from fidelity.check.match.setup import Setup
 from fidelity.check.match.substance import Substance
 from fidelity.check.match.surfaces import Surfaces
-from fidelity.code.roles import Role, role_of
 from fidelity.code.words import stems
 from fidelity.model.finding import Finding, Judgement
 
@@ -23,6 +23,7 @@ _CALLS_A_ROUTE = re.compile(
     r"(?i)\b(?:client|call(?:s|ing)?|fetch\w*|hook|connect|redirect\w*|navigat\w+|link\w*|proxy"
     r"|consum\w+|wire|button|form)\b|调用|跳转"
 )
+_ALTERNATIVES = re.compile(r"\w[./]\w+`?,? ?(?:or|或者?|または) ?`?[\w.-]*[./]\w")
 _MAKES = re.compile(
     r"(?i)(?:create|implement|add|build|write|define|develop|expose)\b|创建|实现|實作|建立|.*(?:作成|実装)$"
 )
@@ -37,6 +38,7 @@ class Building:
         self.surfaces = Surfaces(substance)
         self.located = Located(substance, self.names, self.prose)
         self.described = Described(substance, self.names, self.prose)
+        self.qualifiers = Qualifiers(self.names)
         self.setup = Setup(self.corpus, self.prose)
 
     def judge(self, ask: Ask) -> Judgement:
@@ -53,11 +55,13 @@ class Building:
             main, below = self._from_details(ask, below)
         elif all(part.finding is Finding.MISSING for part in main) and not title.paths:
             main += [part for part in below if part.found and part.refs]
+        elif _is_half_built(main, below):
+            main = [Part(Finding.PARTIAL, main[0].reason, main[0].places)]
         if ask.wants_placeholder:
             main = [_as_asked(part) for part in main]
             below = [_as_asked(part) for part in below]
         extra = [_no_worse_than_unused(part) for part in below]
-        return add_up(main, [*self._qualities(ask, homes), *extra])
+        return add_up(main, [*self.qualifiers.lacking(ask, homes), *extra])
 
     def _homes(self, hints: Sequence[str]) -> list[str]:
         paths = [path for hint in hints for path in resolve(self.corpus, hint)]
@@ -76,7 +80,11 @@ class Building:
             defined = [self.names.defined(name, kind=kind) for name in clause.made]
             if all(defined):
                 return [part for part in defined if part]
-        return [self.located.part(clause, hint) for hint in clause.paths]
+        return self._located(clause, clause.paths)
+
+    def _located(self, clause: Clause, hints: Sequence[str]) -> list[Part]:
+        parts = [self.located.part(clause, hint) for hint in hints]
+        return [best(parts)] if len(parts) > 1 and _ALTERNATIVES.search(clause.text) else parts
 
     def _routes(self, clause: Clause, homes: Sequence[str]) -> list[Part]:
         before = re.split(r"`?/|GET|POST|PUT|PATCH|DELETE", clause.text)[0]
@@ -96,6 +104,8 @@ class Building:
         defined = self.names.defined(name, homes)
         if defined and defined.refs and defined.refs[0].path in homes:
             return defined
+        if longer := self.names.extended(name, homes):
+            return longer
         words = set(stems(name))
         core = words - ROLES - FILLER or words
         if namesakes := [path for path in homes if core <= set(stems(title_of(path)))]:
@@ -113,7 +123,7 @@ class Building:
 
     def _detail(self, detail: Clause, homes: Sequence[str]) -> list[Part]:
         """The things that a sub-bullet says to make. What it only mentions is left alone."""
-        if detail.verb in (Verb.BY_HAND, Verb.REMOVE, Verb.TEST, Verb.DOCUMENT):
+        if detail.verb in NOT_BUILDING:
             return []
         if routes := self._routes(detail, ()):
             return routes
@@ -121,7 +131,7 @@ class Building:
             return []
         if detail.made:
             return [self.names.anywhere(name, detail.roles, homes) for name in detail.made]
-        return [self.located.part(detail, hint) for hint in detail.paths if not is_folder(hint)]
+        return self._located(detail, [hint for hint in detail.paths if not is_folder(hint)])
 
     def _from_details(self, ask: Ask, below: list[Part]) -> tuple[list[Part], list[Part]]:
         """With nothing named in the title, what the sub-bullets name is the task."""
@@ -133,27 +143,11 @@ class Building:
         unused = any(part.finding is not Finding.MISSING for part in below)
         return ([described], below) if described.found and not unused else (below, [])
 
-    def _qualities(self, ask: Ask, homes: Sequence[str]) -> list[Part]:
-        """Firm qualifiers, such as paging or a named library, that leave no trace."""
-        code = [path for path in homes if role_of(path) is Role.PARSED]
-        manifests = {manifest.path for manifest in self.corpus.index.manifests}
-        parts = []
-        for clause in ask.clauses:
-            if clause.verb in (Verb.BY_HAND, Verb.REMOVE, Verb.TEST, Verb.DOCUMENT):
-                continue
-            for term in (term for term in clause.terms if term.firm):
-                if re.search(r"(?i)optional|if needed|future|\bor\b|e\.g\.|可选", clause.text):
-                    continue
-                holders = self.corpus.holders(term) | self.corpus.holders(term, Shelf.CONFIG)
-                if clause.verb is Verb.SET_UP or ask.verb is Verb.SET_UP:
-                    holders |= self.corpus.holders(term, Shelf.TEST)
-                elif code and ask.title.paths and clause is ask.title:
-                    holders &= set(self.corpus.vicinity(self.corpus.vicinity(homes)))
-                elif term.library:
-                    holders -= manifests
-                if not holders:
-                    parts.append(missing(f"there is no trace of {listed([term.label])}"))
-        return parts
+
+def _is_half_built(main: Sequence[Part], below: Sequence[Part]) -> bool:
+    """Something related is there, and none of the things that the sub-bullets name."""
+    related = all(part.finding is Finding.UNDETERMINED and part.places for part in main)
+    return related and bool(below) and all(part.finding is Finding.MISSING for part in below)
 
 
 def _as_asked(part: Part) -> Part:

@@ -1,19 +1,20 @@
 """Judges a clause that says where its work goes. The path is a hint; the work is what counts."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 
 from fidelity.check.asks.ask import Clause, Verb
 from fidelity.check.asks.vocabulary import FILLER, ROLES, UI_ROLES
 from fidelity.check.match.corpus import Shelf, spelt, title_of
-from fidelity.check.match.names import Names
+from fidelity.check.match.names import Names, in_another_layer
 from fidelity.check.match.parts import Part, best, found, listed, missing, unsure
-from fidelity.check.match.paths import is_folder, kind_of, resolve
+from fidelity.check.match.paths import is_folder, is_tool_config, kind_of, resolve
 from fidelity.check.match.prose import Prose, all_terms
 from fidelity.check.match.substance import Substance
 from fidelity.code.facts import Kind
 from fidelity.code.roles import Role, role_of, suffix_of
-from fidelity.code.words import stems
+from fidelity.code.words import stem_set, stems
 from fidelity.model.finding import Finding
 from fidelity.model.location import Location
 
@@ -57,6 +58,8 @@ class Located:
         terms = all_terms(clause)
         about = frozenset(stem for term in terms for stem in term.spellings[0])
         whole = self.substance.of_file(path, about)
+        if whole.found and (flawed := self._flawed_focus(clause, path, title)):
+            return flawed
         subject = [term for term in clause.subject if not spelt(term, title)]
         is_the_subject = len(subject) < len(clause.subject) or not subject
         if is_the_subject and len(subject) <= 1 + clause.foreign:
@@ -79,6 +82,22 @@ class Located:
         if lacks_all and not self._is_named_elsewhere(clause, path):
             return missing(reason, Location(path))
         return unsure(reason, Location(path))
+
+    def _flawed_focus(self, clause: Clause, path: str, title: frozenset[str]) -> Part | None:
+        """Partial, when the functions most like what the clause adds to a file are all fake."""
+        terms = [term for term in all_terms(clause) if not spelt(term, title)]
+        counts = {
+            ref: sum(spelt(term, name) for term in terms)
+            for ref, name in self.corpus.names(path)
+            if self.index.symbol(ref).kind in (Kind.FUNCTION, Kind.METHOD)
+        }
+        most = max(counts.values(), default=0)
+        if most < 2:
+            return None
+        parts = [self.substance.of_symbol(ref) for ref, count in counts.items() if count == most]
+        if all(part.finding in (Finding.STUB, Finding.PARTIAL) for part in parts):
+            return Part(Finding.PARTIAL, parts[0].reason, parts[0].places, parts[0].refs)
+        return None
 
     def _behaviour(self, clause: Clause, path: str) -> Part | None:
         """The finding for the one function that is plainly named after what the clause adds."""
@@ -107,7 +126,7 @@ class Located:
             return unsure(f"`{hint}` is there, but an ignore rule keeps it out of the repository")
         if broken := self._import_of(hint):
             return missing(f"{absent}, though the code imports it", broken)
-        if role_of(hint) is not Role.PARSED and not is_folder(hint):
+        if (role_of(hint) is not Role.PARSED or is_tool_config(hint)) and not is_folder(hint):
             return self._other_file(clause, hint)
         kind, name = "" if is_folder(hint) else kind_of(hint), title_of(hint.rstrip("*"))
         ui = suffix_of(hint) in ("tsx", "jsx", "vue")
@@ -116,21 +135,30 @@ class Located:
         for candidate in dict.fromkeys([*clause.made, name, spoken]):
             if part := self.names.renamed(candidate, roles, kind, ui=ui):
                 return part
-        return self._merged(clause, hint, kind, ui=ui) or missing(f"{absent}, nor anything like it")
+        merged = self._merged(clause, hint, roles, ui=ui)
+        return merged or missing(f"{absent}, nor anything like it")
 
-    def _merged(self, clause: Clause, hint: str, kind: str, *, ui: bool) -> Part | None:
+    def _merged(self, clause: Clause, hint: str, roles: frozenset[str], *, ui: bool) -> Part | None:
+        if re.search(r"(?:migrations|versions)/", hint):
+            return None
+        kind = "" if is_folder(hint) else kind_of(hint)
         core = [t for t in all_terms(clause)[: len(clause.subject)] if not spelt(t, UI_ROLES)]
         name = set(stems(" ".join(clause.made) or title_of(hint))) - ROLES - FILLER
         terms = all_terms(clause)
         for hit in self.prose.search(terms, [Shelf.PRODUCT], ui=ui or None) if terms else ():
             if not hit.runs or (kind and kind_of(hit.path) != kind):
                 continue
+            if in_another_layer(roles, hit.path) and roles & {"hook", "middlewar"}:
+                continue
             place = self.prose.place(hit, terms)
             has_name = self.corpus.words(hit.path).issuperset(name)
             if len(terms) > 2 and hit.in_symbol >= 0.75 and hit.in_name > 0 and has_name:
                 return found(f"`{hint}` does not exist, but `{hit.path}` does the work", place)
             whole_subject = bool(core) and self.prose.share(core, [hit.path]) == 1
-            if hit.in_name >= 0.3 and hit.in_file >= 0.6 and (has_name or whole_subject) and not ui:
+            title = set(stems(title_of(hit.path))) - ROLES
+            is_a_piece = len(title) > 1 and title <= stem_set(clause.text)
+            is_near = hit.in_name >= 0.3 and hit.in_file >= 0.6 and (has_name or whole_subject)
+            if (is_near or is_a_piece) and not ui:
                 return unsure(f"`{hint}` does not exist; `{hit.path}` may do its work", place)
         return None
 
@@ -146,7 +174,11 @@ class Located:
         if role_of(hint) in (Role.CONFIG, Role.SCHEMA, Role.STYLE) and terms:
             shelves = [Shelf.CONFIG if role_of(hint) is Role.CONFIG else Shelf.PRODUCT]
             for hit in self.prose.search(terms, shelves):
-                if hit.in_file > 0.99 and role_of(hit.path) is role_of(hint):
+                # A tool reads its settings from a file of its own, or from the manifest.
+                may_hold = role_of(hint) is not Role.CONFIG or hit.in_name > 0 or (
+                    any(manifest.path == hit.path for manifest in self.index.manifests)
+                )
+                if hit.in_file > 0.99 and role_of(hit.path) is role_of(hint) and may_hold:
                     place = self.prose.place(hit, terms)
                     return unsure(f"`{hint}` does not exist; `{hit.path}` may stand for it", place)
         return missing(f"`{hint}` does not exist")

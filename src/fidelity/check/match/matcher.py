@@ -23,7 +23,7 @@ class Matcher:
         self.corpus = Corpus(index, briefs)
         substance = Substance(self.corpus)
         self._building = Building(substance)
-        self._testing = Testing(substance)
+        self._testing = Testing(self.corpus)
         self._documenting = Documenting(self.corpus)
         self._removal = Removal(substance, self._building.setup)
 

@@ -11,6 +11,7 @@ from fidelity.check.match.substance import Substance
 from fidelity.code.facts import MODULE, Kind
 from fidelity.code.linking import Ref
 from fidelity.code.words import stem_set, stems
+from fidelity.model.location import Location
 
 _ALIKE = [
     stem_set(group)
@@ -25,6 +26,19 @@ _ALIKE = [
         "util utility helper",
     )
 ]
+_LAYERS = [
+    stem_set(layer)
+    for layer in (
+        "endpoint route router controller viewset api",
+        "model entity schema dto",
+        "service usecase",
+        "repository dao",
+        "middleware",
+        "hook",
+    )
+]
+_MAY_BE_INLINED = stem_set("service usecase repository dao controller")
+_DOERS = stem_set("service function helper utility util engine module class method middleware")
 _VERB_PREFIXES = frozenset(stems("get use is has handle do on"))
 
 
@@ -60,6 +74,18 @@ class Names:
         owners = {plain_name(name) for name in (symbol.owner, parent, title_of(ref.path))}
         return plain_name(holder.rpartition(".")[2]) in owners
 
+    def extended(self, name: str, homes: Sequence[str]) -> Part | None:
+        """A function of several words, built as a family: `to_json_rows` and `to_json_header`."""
+        wanted = stems(name.rpartition(".")[2])
+        family = [
+            ref
+            for path in homes
+            for ref, _ in self.corpus.names(path)
+            if len(wanted) > 2 and stems(self.index.symbol(ref).name)[: len(wanted)] == wanted
+            if self.index.symbol(ref).kind in (Kind.FUNCTION, Kind.METHOD)
+        ]
+        return best([self.substance.of_symbol(ref) for ref in family]) if family else None
+
     def used(self, name: str, paths: Sequence[str]) -> Part | None:
         """Where the files spell `name`: as a field, a key, a string or someone else's symbol."""
         last = name.rpartition(".")[2]
@@ -84,6 +110,7 @@ class Names:
         if not core:
             return None
         candidates: list[tuple[int, Part]] = []
+        other_layer = None
         for path in self.corpus.shelves[Shelf.PRODUCT]:
             if not self.corpus.words(path).issuperset(core) or (kind and kind_of(path) != kind):
                 continue
@@ -91,6 +118,10 @@ class Names:
                 continue
             around = set(stems(path))
             title = set(stems(title_of(path)))
+            if in_another_layer(roles, path):
+                if title - ROLES == core and self.substance.file_runs(path):
+                    other_layer = other_layer or path
+                continue
             if (distance := _distance(core, roles, title, around)) is not None:
                 candidates.append((distance, self.substance.of_file(path, frozenset(core))))
             for ref, own in self.corpus.names(path):
@@ -98,6 +129,9 @@ class Names:
                 if distance is not None and self._can_stand_for(ref, name):
                     candidates.append((distance, self.substance.of_symbol(ref)))
         if not candidates:
+            if other_layer and roles & _MAY_BE_INLINED:
+                reason = f"there is no `{name}`, but `{other_layer}` may do its work"
+                return unsure(reason, Location(other_layer))
             return None
         nearest = min(distance for distance, _ in candidates)
         part = best([part for distance, part in candidates if distance <= nearest + 1])
@@ -109,13 +143,24 @@ class Names:
         symbol = self.index.symbol(ref)
         if symbol.test_only or symbol.kind is Kind.TYPE:
             return False
+        is_a_thing = name[0].isupper() or not ROLES.isdisjoint(stems(name))
+        is_an_act = symbol.kind is not Kind.CLASS and symbol.name[0].islower()
+        if is_a_thing and is_an_act and not set(stems(symbol.name)) & ROLES & set(stems(name)):
+            # One function is not a page or a service, unless it does all that the name says.
+            return symbol.parent == MODULE and _is_agent_of(name, symbol.name)
         return symbol.parent == MODULE or (name[0].islower() and symbol.kind is not Kind.VARIABLE)
 
     def anywhere(self, name: str, roles: frozenset[str], homes: Sequence[str]) -> Part:
         """For a name with no path of its own."""
         shelves = self.corpus.shelves
+        defined = self.defined(name, homes)
+        if defined and defined.absent and self._is_interface(defined):
+            return unsure(f"`{name}` is an unused interface; its work may have another name")
+        is_test_support = re.search(r"(?i)mock|fake|fixture|test", name)
+        among_tests = self.corpus.defined(name) if is_test_support and not defined else []
         part = (
-            self.defined(name, homes)
+            defined
+            or (self.substance.of_symbol(among_tests[0]) if among_tests else None)
             or self.used(name, [*homes, *shelves[Shelf.PRODUCT], *shelves[Shelf.CONFIG]])
             or self.renamed(name, roles, ui=not roles.isdisjoint(UI_ROLES))
         )
@@ -126,6 +171,24 @@ class Names:
             if self.corpus.words(path).issuperset(core):
                 return unsure(f"there is no `{name}`, but `{path}` may do its work")
         return missing(f"nothing is called `{name}`, or anything like it")
+
+    def _is_interface(self, part: Part) -> bool:
+        return all(self.index.symbol(ref).kind is Kind.TYPE for ref in part.refs)
+
+
+def _is_agent_of(thing: str, act: str) -> bool:
+    """`PriceCalculator` and `calculate_price`."""
+    return set(stems(thing)) - ROLES - FILLER == set(stems(act)) - FILLER != set() and (
+        len(stems(act)) > 1 and not ROLES.intersection(stems(thing)) - _DOERS
+    )
+
+
+def in_another_layer(roles: frozenset[str], path: str) -> bool:
+    """A service is not found among the models, nor middleware among the schemas."""
+    own = set(stems(" ".join(path.split("/")[-2:])))
+    wanted = [layer for layer in _LAYERS if layer & roles]
+    theirs = [layer for layer in _LAYERS if layer & own]
+    return bool(wanted and theirs) and not any(layer in wanted for layer in theirs)
 
 
 def _distance(core: set[str], roles: frozenset[str], own: set[str], around: set[str]) -> int | None:

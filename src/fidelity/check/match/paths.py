@@ -19,7 +19,9 @@ _COMMON_NAMES = frozenset(
     "index page route main mod lib init layout views models urls forms tests types utils client "
     "config constants schema schemas service router routes handler base helpers readme".split()
 )
-_TOOL_CONFIG = re.compile(r"\.?([a-z]+?)(?:rc|\.config)(?:\.\w+)?")
+# A migration gets its number or hash when it is made.
+_SERIAL = re.compile(r"^(?:V?[\dxXYMDHS]{3,}|V\d+|\d+|[\da-f]{12}|\[\w+\]|\*)[_-]+")
+_TOOL_CONFIG = re.compile(r"(?:\.([a-z]+?)rc|([a-z]+)\.config)(?:\.\w+)?")
 
 
 def kind_of(path: str) -> str:
@@ -31,6 +33,12 @@ def kind_of(path: str) -> str:
 def is_folder(hint: str) -> bool:
     name = hint.rpartition("/")[2]
     return name in ("", "*", "**") or ("." not in name and "/" in hint and name.islower())
+
+
+def is_tool_config(path: str) -> bool:
+    """Code that only configures a tool, such as `jest.config.ts`."""
+    folder, name = posixpath.split(path)
+    return _TOOL_CONFIG.fullmatch(name) is not None and "src" not in folder.split("/")
 
 
 def resolve(corpus: Corpus, hint: str) -> list[str]:
@@ -45,6 +53,8 @@ def resolve(corpus: Corpus, hint: str) -> list[str]:
     namesakes = corpus.by_file_name.get(plain_name(name.rpartition(".")[0] or name), [])
     if hint in namesakes:
         return [hint]
+    if "." not in name and name.isupper():  # README, LICENSE
+        return [min(namesakes, key=len)] if namesakes else []
     deeper = [path for path in namesakes if path.endswith(f"/{hint}")]
     return deeper or _moved(corpus, hint, kind_of(hint)) or _same_setting(corpus, name)
 
@@ -69,6 +79,9 @@ def _moved(corpus: Corpus, hint: str, kind: str | None) -> list[str]:
     folder, name = posixpath.split(hint)
     stem = plain_name(name.rpartition(".")[0] or name)
     candidates = list(corpus.by_file_name.get(stem, ()))
+    if serial := _SERIAL.match(name):
+        rest = name[serial.end() :]
+        candidates += [p for p in _all(corpus) if _SERIAL.sub("", posixpath.basename(p)) == rest]
     # A module may have grown into a package.
     for entry in ("index", "init", "mod"):
         found = corpus.by_file_name.get(entry, ())
@@ -138,7 +151,7 @@ def _same_side(hint: str, path: str) -> bool:
 def _same_setting(corpus: Corpus, name: str) -> list[str]:
     """A tool's settings under another of the names that it reads."""
     if tool := _TOOL_CONFIG.fullmatch(name):
-        pattern = rf"\.?{tool[1]}(?:rc|\.config)(?:\.\w+)?"
+        pattern = rf"\.?{tool[1] or tool[2]}(?:rc|\.config)(?:\.\w+)?"
     elif re.fullmatch(r"(?:docker-)?compose\.ya?ml", name):
         pattern = r"(?:docker-)?compose\.ya?ml"
     else:

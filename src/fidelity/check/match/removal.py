@@ -14,7 +14,7 @@ from fidelity.model.finding import Finding, Judgement
 from fidelity.model.location import Location
 
 _ONLY_THE_PATH = re.compile(
-    r"(?i)\S+ +(?:(?:the|old|unused|legacy|deprecated|obsolete|entire|file|folder) +)*"
+    r"(?i)(?:^\S+|\b(?:delete|remove)) +(?:(?:the|old|unused|legacy|deprecated|obsolete|entire|file|folder) +)*"
     r"`?[\w./-]+[./]"
 )
 
@@ -30,7 +30,7 @@ class Removal:
         homes = [path for hint in title.paths for path in resolve(self.corpus, hint)]
         if title.routes:
             parts = [self._route(ask, number) for number in range(len(title.routes))]
-        elif title.paths and _ONLY_THE_PATH.match(title.text):
+        elif title.paths and _ONLY_THE_PATH.search(title.text):
             parts = [self._path(hint) for hint in title.paths]
         elif re.search(r"(?i)dependenc|package|crate", title.text) and not title.foreign:
             declared = self.setup.dependencies(re.split(r" (?:and|in favou?r) ", title.text)[0])

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from fidelity.check.match.corpus import Corpus, Shelf, plain_name, title_of
+from fidelity.check.match.hollow import delegates
+from fidelity.check.match.idle_classes import why_idle
 from fidelity.check.match.parts import Part, best, found, unsure
 from fidelity.code.facts import MODULE, Body, Kind, Symbol
 from fidelity.code.linking import Ref
@@ -20,6 +22,7 @@ _PLACEHOLDERS = {
     Body.IGNORES_INPUT: "ignores its arguments and returns fixed data",
     Body.FIXED: "returns fixed data",
 }
+_STEPS_DOWN = 2
 _CALLABLE = (Kind.FUNCTION, Kind.METHOD)
 _SETTING_UP = re.compile(r"__\w+__|constructor|[Nn]ew\w*|init|default|close|dispose|fmt")
 _PRINTS = re.compile(r"(?i)log|print|show|display|report|echo|help|usage|version|banner|warn|info")
@@ -41,7 +44,27 @@ class Substance:
         if (line := self.admission(ref)) is not None:
             reason = f"{label} says itself that it is unfinished"
             return Part(Finding.PARTIAL, reason, (Location(ref.path, line), place), (ref,))
+        if why := why_idle(self.corpus, ref, self.methods(ref)):
+            return Part(Finding.UNREACHABLE, f"{label} {why}", (place,), (ref,))
+        if hollow := self.hollow(ref, label):
+            return hollow
         return Part(Finding.DELIVERED, f"{label} is defined and in use", (place,), (ref,))
+
+    def hollow(self, ref: Ref, label: str, about: frozenset[str] = frozenset()) -> Part | None:
+        """Partial, if all that a function hands its work to is a placeholder."""
+        if self.index.symbol(ref).kind not in _CALLABLE:
+            return None
+        doers = [ref]
+        for _ in range(_STEPS_DOWN):
+            doers = [d for doer in doers for d in delegates(self.corpus, doer, about)]
+            doers = [d for d in doers if self.index.symbol(d).body is not Body.ABSTRACT]
+            flaws = [self.placeholder(d) or self.admission(d) for d in doers]
+            if flaws and all(flaws):
+                flaw = self.placeholder(doers[0]) or "says itself that it is unfinished"
+                reason = f"{label} relies on `{self.index.symbol(doers[0]).name}`, which {flaw}"
+                places = self.index.location(doers[0]), self.index.location(ref)
+                return Part(Finding.PARTIAL, reason, places, (ref, doers[0]))
+        return None
 
     def of_file(self, path: str, about: frozenset[str] = frozenset()) -> Part:
         """Judged by the definitions that the file, or the stems in `about`, are named after."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from fidelity.check.asks.ask import RouteAsk
 from fidelity.check.match.corpus import Shelf, plain_name, title_of
+from fidelity.check.match.hollow import invents_its_answer
 from fidelity.check.match.parts import Part, best, found, missing, unsure
 from fidelity.check.match.substance import Substance
 from fidelity.code.facts import Kind
@@ -78,9 +79,16 @@ class Surfaces:
         flaws = [substance.placeholder(handler, serves=answers) for handler in surface.handlers]
         if flaws and all(flaws):
             return Part(Finding.STUB, f"the handler of {label} {flaws[0]}", places, refs)
+        if answers and flaws and all(invents_its_answer(self.corpus, h) for h in surface.handlers):
+            reason = f"the handler of {label} calls nothing, and answers with made-up data"
+            return Part(Finding.STUB, reason, places, refs)
         if any(substance.admission(handler) for handler in surface.handlers):
             reason = f"the handler of {label} says itself that it is unfinished"
             return Part(Finding.PARTIAL, reason, places, refs)
+        about = frozenset(stems(surface.name))
+        for handler in surface.handlers[-1:]:
+            if hollow := substance.hollow(handler, label, about):
+                return hollow
         done = "is registered" if surface.kind is SurfaceKind.COMMAND else "is served"
         return Part(Finding.DELIVERED, f"{label} {done}", places, refs)
 

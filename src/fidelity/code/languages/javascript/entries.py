@@ -14,6 +14,7 @@ from fidelity.code.manifests import table
 
 _MAIN_FILE = re.compile(r"(?:src/)?(?:index|main|server|app|cli)\.[cm]?[jt]sx?")
 _SCRIPT_FILE = re.compile(r"(?:^|/)(?:scripts?|bin|examples?|tools)/")
+_MINI_PROGRAM = re.compile(r"(?:[aA]pp|main|pages[\w-]*/(?!.*components/).*)\.\w+")
 _STARTS = frozenset({"listen", "serve", "createRoot", "registerComponent"})
 _RUNNER = re.compile(
     r"\b(?:node|nodemon|tsx|ts-node(?:-dev|-esm)?|bun|deno|electron|pm2|babel-node|vite-node)"
@@ -53,6 +54,17 @@ class Entries:
             yield from self._declared(package, members[folder])
             for facts in members[folder]:
                 yield from self._by_convention(package, facts)
+        yield from self._mini_programs()
+
+    def _mini_programs(self) -> Iterator[Entry]:
+        """uni-app and WeChat list their pages in a file of their own, with no package.json."""
+        for manifest in self.listing.roles:
+            folder, _, name = manifest.rpartition("/")
+            if name in ("pages.json", "app.json") and '"pages"' in self.listing.text(manifest):
+                start = f"{folder}/" if folder else ""
+                for path in self.files:
+                    if path.startswith(start) and _MINI_PROGRAM.fullmatch(path, len(start)):
+                        yield Entry(path, "*", library=True)
 
     def _by_convention(self, package: Package, facts: FileFacts) -> Iterator[Entry]:
         path = facts.path

@@ -1,0 +1,68 @@
+"""The kinds of test that a task can ask for, and the files that could hold each."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fidelity.check.match.corpus import Corpus
+
+_REQUESTS = (
+    r"(?i)client\b|supertest|request\(|fetch\(|httptest|mockmvc|resttemplate|httpx|requests\."
+    r"|axios|oneshot|reqwest|\.inject\(|next_?request|new request|page\.|\bcy\.|render\(|mount\("
+)
+
+
+class _Kind(NamedTuple):
+    name: str
+    asked_by: str
+    marks: str
+    """What the path or the code of such a test holds."""
+
+
+_KINDS = (
+    _Kind(
+        "property",
+        r"property[ -](?:based )?test|proptest|属性测试|屬性測試|プロパティ",
+        r"hypothesis|fast-check|proptest!|proptest::|quickcheck|jqwik|testing/quick|gopter|rapid\."
+        r"|\bProperty \d|[pP]ropert(?:y|ies)[._-]?[tT]est|[_.]propert(?:y|ies)\b",
+    ),
+    _Kind(
+        "end-to-end",
+        r"\be2e\b|end-to-end|端到端",
+        r"(?i)e2e|end.to.end|playwright|cypress|selenium|puppeteer|detox|^[^\n]*integration",
+    ),
+    _Kind(
+        "performance",
+        r"(?:performance|load|stress) test|benchmark|性能测试",
+        r"(?i)\bperf|[_a-z]perf(?:ormance|\b)|bench|load.?test|stress|locust|k6|latency|elapsed",
+    ),
+    _Kind(
+        "request-level",
+        r"\b(?:api|endpoints?|views?|routes?) (?:integration|contract) test"
+        r"|(?:integration|contract) tests? (?:for|of) [\w ]*\b(?:api|endpoints?|views|routes)\b",
+        _REQUESTS,
+    ),
+)
+_LEVELS = {
+    "unit": r"\bunit\b|单元|單元|単体",
+    "integration": r"\bintegration\b|集成|整合|統合|結合",
+    "contract": r"\bcontracts?\b|合约|契约",
+    "property": r"\bpropert(?:y|ies)\b",
+    "performance": r"\bperformance\b",
+}
+
+
+def of_the_kind(corpus: Corpus, task: str, files: Sequence[str]) -> tuple[list[str], str]:
+    """The files that could hold what the task asks for, and the kind that narrowed them last."""
+    narrowed, name = list(files), ""
+    for kind in _KINDS:
+        if narrowed and re.search(kind.asked_by, task, re.IGNORECASE):
+            narrowed = [p for p in narrowed if re.search(kind.marks, f"{p}\n{corpus.code(p)}")]
+            name = kind.name
+    return narrowed, name
+
+
+def levels_in(text: str) -> set[str]:
+    """The levels of testing that a task or a path speaks of."""
+    spaced = re.sub(r"[_/.-]|(?<=[a-z])(?=[A-Z])", " ", text).lower()
+    return {level for level, pattern in _LEVELS.items() if re.search(pattern, spaced)}

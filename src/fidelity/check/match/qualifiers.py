@@ -1,0 +1,73 @@
+"""What a task says its subject must have or use. These can only make it partial."""
+
+import re
+from collections.abc import Sequence
+
+from fidelity.check.asks.ask import Ask, Clause, Term, Verb
+from fidelity.check.asks.vocabulary import FILLER, ROLES
+from fidelity.check.match.corpus import Shelf
+from fidelity.check.match.names import Names
+from fidelity.check.match.parts import Part, listed, missing
+from fidelity.code.facts import Kind
+from fidelity.code.roles import Role, role_of
+from fidelity.code.words import stems
+
+NOT_BUILDING = (Verb.BY_HAND, Verb.REMOVE, Verb.TEST, Verb.DOCUMENT)
+_HEDGED = re.compile(r"(?i)optional|if needed|future|\bor\b|e\.g\.|such as|可选")
+_CALLABLE = (Kind.FUNCTION, Kind.METHOD, Kind.CLASS)
+
+
+class Qualifiers:
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        self.corpus = names.corpus
+        self.index = names.index
+
+    def lacking(self, ask: Ask, homes: Sequence[str]) -> list[Part]:
+        code = [path for path in homes if role_of(path) is Role.PARSED]
+        clauses = [c for c in ask.clauses if c.verb not in NOT_BUILDING]
+        parts = [
+            missing(f"there is no trace of {listed([term.label])}")
+            for clause in clauses
+            if not _HEDGED.search(clause.text)
+            for term in clause.terms
+            if term.firm and not self._holders(ask, clause, term, code)
+        ]
+        return parts + (self._names(ask.title, code) if code else [])
+
+    def _holders(self, ask: Ask, clause: Clause, term: Term, code: Sequence[str]) -> frozenset[str]:
+        """The files where a firm quality, such as paging or a named library, leaves a trace."""
+        corpus = self.corpus
+        holders = corpus.holders(term) | corpus.holders(term, Shelf.CONFIG)
+        if Verb.SET_UP in (clause.verb, ask.verb):
+            return holders | corpus.holders(term, Shelf.TEST)
+        # In "a limiter for CSV imports", the CSV is with the callers.
+        is_purpose = re.search(rf"(?i)\bfor (?:\w+ )?{re.escape(term.label)}", clause.text)
+        if code and ask.title.paths and clause is ask.title and not is_purpose:
+            return holders.intersection(corpus.vicinity(corpus.vicinity(code)))
+        return holders - {m.path for m in self.index.manifests} if term.library else holders
+
+    def _names(self, clause: Clause, homes: Sequence[str]) -> list[Part]:
+        """The functions that the task lists, when most of them are absent, fake or unused."""
+        if _HEDGED.search(clause.text):
+            return []
+        parts = [part for name in clause.mentioned if (part := self._name(name, clause, homes))]
+        absent = [part for part in parts if part.absent]
+        return absent if 2 * len(absent) > len(parts) else []
+
+    def _name(self, name: str, clause: Clause, homes: Sequence[str]) -> Part | None:
+        """None for a name that need not be a function of the project: a field, or a library's."""
+        defined = self.names.defined(name, homes)
+        if defined and defined.refs:
+            ref = defined.refs[0]
+            is_callable = self.index.symbol(ref).kind in _CALLABLE
+            return defined if is_callable and (ref.path in homes or defined.absent) else None
+        is_called = f"{name}(" in clause.text or re.fullmatch(r"use[A-Z]\w+", name)
+        if not is_called or "." in name:
+            return None
+        if used := self.names.used(name, self.corpus.vicinity(homes)):
+            return used
+        core = set(stems(name)) - FILLER - ROLES
+        if any(self.corpus.words(path) >= core for path in homes):
+            return None
+        return missing(f"there is no `{name}` in or around `{homes[0]}`")
