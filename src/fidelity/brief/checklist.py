@@ -161,8 +161,7 @@ def _is_group(parent: Entry, children: list[Entry]) -> bool:
     # Kiro hangs test tasks, often optional, under a task that has work of its own.
     builds = not _WRITES_TESTS.match(parent.description)
     has_own_work = bool(parent.details) and all(
-        child.optional or (builds and _WRITES_TESTS.match(child.description))
-        for child in children
+        child.optional or (builds and _WRITES_TESTS.match(child.description)) for child in children
     )
     return bool(children) and not has_own_work
 

@@ -18,10 +18,15 @@ _TEMPLATE_CODE = re.compile(
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _PAGE_COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
+_PAGE_CODE = re.compile(
+    r"<script.{0,20000}?</script|<(?!a )[^<>]{0,500}\.[cm]?[jt]sx?\b"
+    r"|\{[{%][^}]{0,400}|^\s*script\(.*?$",
+    re.DOTALL | re.MULTILINE,
+)
 # These list files without running them.
 _ONLY_LISTS = re.compile(
     r"(?:^|/)(?:\.(?!github/|gitlab|circleci/|husky/|mcp\.json)"
-    r"|[jt]sconfig|coverage|specs?/|openspec/|docs?/|.*\.egg-info/)"
+    r"|[jt]sconfig|coverage|reports?/|specs?/|openspec/|docs?/|.*\.egg-info/)"
     r"|(?:report|results?|baseline|pyproject|setup|ruff|mypy|tox)[\w.-]*"
     r"\.(?:json|xml|toml|cfg|ini|ya?ml)$"
 )
@@ -41,8 +46,10 @@ def uncommented(listing: Listing, launcher: str) -> str:
     """A launcher's text without what is commented out, which starts nothing."""
     if listing.roles[launcher] is Role.OTHER_CODE:
         return listing.text(launcher)
-    comment = _PAGE_COMMENT if listing.roles[launcher] is Role.TEMPLATE else _COMMENT
-    return comment.sub("", listing.text(launcher))
+    if listing.roles[launcher] is Role.TEMPLATE:
+        # A page loads what its tags and scripts name; its text only talks about files.
+        return "\n".join(_PAGE_CODE.findall(_PAGE_COMMENT.sub("", listing.text(launcher))))
+    return _COMMENT.sub("", listing.text(launcher))
 
 
 def mentioned_entries(listing: Listing, files: Mapping[str, FileFacts]) -> Iterator[Entry]:

@@ -45,6 +45,10 @@ _RAISING = re.compile(
     r"raise|throw|panic|todo|unimplemented|abort|\w*(?:Error|Exception)|Err"
     r"|errors\.New|fmt\.Errorf|http\.Error|anyhow|bail|HttpStatus\.\w+"
 )
+_CJK_ADMISSIONS = """
+返回模拟数据 使用模拟数据 返回假数据 暂未实现 尚未实现 待实现 待實作 尚未實作 功能开发中 敬请期待
+实际应该 实际项目中 实际应用中 仮実装 未実装 ダミーデータを返
+""".split()
 _ADMISSION = re.compile(
     rb"(?:todo|fixme)\b\W{0,3}(?:\(\w+\)\W{0,3})?"
     rb"(?:implement|replace|add (?:actual|real)|integrate|call|fetch|connect|actual)"
@@ -57,13 +61,12 @@ _ADMISSION = re.compile(
     rb"|(?:full|real|actual|proper|complete) implementation (?:would|will)"
     rb"|(?:return|returns|returning) (?:a )?(?:mock|dummy|fake|hard-?coded|synthetic|simulated) "
     rb"|simulat(?:e|ing) (?:\w+ )?(?:sending|processing|success)"
-    + "|(?:返回|使用)(?:模拟|模擬|假)(?:数据|資料)|[暂暫]未[实實][现現作]|待[实實][现現作]|仮実装|未実装".encode()
-    + "|实际(?:应该|项目中|应用中)".encode()
+    + "|".join(["", *_CJK_ADMISSIONS]).encode()
 )
 _ADMISSION_HINTS = (b"todo", b"fixme", b"implement", b"would", b"for now", b"simulate", b"real ")
 _MORE_HINTS = (
     *(b"placeholder", b"coming soon", b"under construction", b"mock", b"dummy", b"fake", b"hard"),
-    *(b"synthetic", b"simulating", *(word.encode() for word in "模 假 实 實 実".split())),
+    *(b"synthetic", b"simulating", *map(str.encode, _CJK_ADMISSIONS)),
 )
 
 

@@ -41,6 +41,7 @@ notif notifi
 verifi verif
 regist registr signup
 login signin
+convert convers
 delet deletion
 creat creation
 log logger
@@ -59,6 +60,8 @@ _APART = {
     "visual": "visually",
     "accessibility": "accessibility",
     "accessible": "accessibility",
+    "conversation": "conversation",
+    "conversations": "conversation",
     "customer": "customer",
     "customers": "customer",
     "settings": "settings",

@@ -24,6 +24,8 @@ class Term(Struct, frozen=True):
     firm: bool = False
     """Code cannot do this without leaving one of the spellings, so absence means something."""
     library: bool = False
+    foreign: bool = False
+    """Not English, so that comments are what ties it to the code."""
 
 
 class RouteAsk(Struct, frozen=True):

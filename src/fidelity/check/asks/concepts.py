@@ -13,8 +13,9 @@ _FIRM = """
 pagination, paging, paginated: paginate, page size, per page, next page, current page, pageable,
   offset, cursor, load more, has more, total pages, page number, skip, page limit, set page
 infinite scroll: infinite, intersection observer, load more, on scroll, next page
-virtual scrolling, virtualization: virtual, virtualize, react window, virtuoso, overscan
-caching: cache, cacheable, memo, memoize, ttl, lru, stale time, redis, revalidate, swr
+virtual scrolling, virtualization: virtual, react window, virtuoso, overscan
+caching, cache aside: cache, cacheable, memo, memoize, ttl, lru, stale time, redis, revalidate, swr
+cache warming, cache warmup: warm, warmup, preload, prefetch, prime cache
 memoization, memoized: memo, memoize, cache, computed
 rate limiting, rate limiter, throttling: rate limit, rate limiter, ratelimit, throttle, slowapi,
   too many requests, 429, token bucket, governor, requests per
@@ -51,7 +52,7 @@ toast: toast, snackbar, sonner, notification, notify, message
 skeleton loader, loading skeleton, skeleton loading: skeleton, pulse, shimmer
 spinner: spinner, spin, loader, circular progress, activity indicator
 offline: offline, service worker, on line, online, workbox, pwa
-service worker, pwa: service worker, pwa, workbox, webmanifest
+service worker, pwa, progressive web app: service worker, pwa, workbox, manifest, webmanifest
 shell completion: shell complete, bash complete, autocomplete, clap complete, argcomplete,
   zsh, typer, cobra
 soft delete: soft, deleted at, is deleted, is active, deleted, archived

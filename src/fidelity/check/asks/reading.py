@@ -8,13 +8,13 @@ from fidelity.check.asks.ask import Ask, Clause, Verb
 from fidelity.check.asks.named import take_commands, take_names, take_paths, take_routes
 from fidelity.check.asks.terms import terms_of
 from fidelity.check.asks.verbs import verb_of
-from fidelity.code.roles import Role, role_of
+from fidelity.code.roles import Role, is_test_path, role_of
 from fidelity.model.brief import Task
 
 _END_OF_SUBJECT = re.compile(
     r"\s(?:with|for|in|to|from|using|via|that|which|when|on|by|into|per|based on|including|at|as"
     r"|before|after|so|inside|within|across|extending|wrapping|implementing|showing|covering|if)\s"
-    r"|\s[-–—→=]+\s|\.\s|[:;：（，]|\s\(|\u2063",
+    r"|\s[-–—→=]+\s|\.\s|(?<!:):(?!:)|[;：（，]|\s\(|\u2063",
     re.IGNORECASE,
 )
 _FILES_LABEL = re.compile(r"(?:files?|paths?|location|文件|ファイル)(?:\(s\))?\s*[:：]", re.I)
@@ -43,10 +43,11 @@ _PLACEHOLDER = re.compile(
     r"|占位|骨架|スタブ",
     re.IGNORECASE,
 )
-_OTHER_LANGUAGE = re.compile(
-    r"[^\W\x00-\x7f]|\b(?:de|del|para|con|los|las|com|und|mit|für|les|des|pour|avec|dan|untuk"
+_OTHER_LETTER = re.compile(r"[^\W\x00-\x7f]")
+_LATIN_LANGUAGE = re.compile(
+    r"(?-i:[à-öø-ɏа-яẠ-ỹ])|(?<![\w./-])(?:de|del|para|con|los|las|com|und|mit|für|les|des|pour|avec|dan|untuk"
     r"|crear|criar|implementar|agregar|adicionar|configurar|och|skapa|skriv|implementera|voor|het"
-    r"|erstellen|implementieren|buat|tambah\w*|della|creare|implementare)\b",
+    r"|erstellen|implementieren|buat|tambah\w*|della|creare|implementare) ",
     re.IGNORECASE,
 )
 
@@ -55,8 +56,11 @@ def read_task(task: Task) -> Ask:
     asked = [detail for detail in task.details if not _NOT_ASKED.match(detail)]
     labelled = [detail for detail in asked if _FILES_LABEL.match(detail)]
     homes = [path for detail in labelled for path in take_paths(detail)[0]]
-    title = read_clause(task.description, homes)
-    details = tuple(read_clause(detail) for detail in asked if detail not in labelled)
+    foreign = bool(_LATIN_LANGUAGE.search("\n".join((task.description, *asked))))
+    title = read_clause(task.description, homes, foreign=foreign)
+    details = tuple(
+        read_clause(detail, foreign=foreign) for detail in asked if detail not in labelled
+    )
     if title.verb is Verb.BY_HAND and not _all_by_hand(title, details):
         title = replace(title, verb=Verb.ADD)
     wants_placeholder = bool(_PLACEHOLDER.search(task.description))
@@ -75,7 +79,8 @@ def _all_by_hand(title: Clause, details: tuple[Clause, ...]) -> bool:
     return "checkpoint" in title.text.lower() or len(building) * 2 <= len(details)
 
 
-def read_clause(text: str, homes: list[str] | None = None) -> Clause:
+def read_clause(text: str, homes: list[str] | None = None, *, foreign: bool = False) -> Clause:
+    """`foreign`: the task is in a language that is written like English, and is not."""
     text = _LABEL.sub("", _ASIDE.sub("", text)).strip()
     routes, rest = take_routes(text)
     writes_a_plan_file = bool(re.match(r"(?i)(?:create|write|update) \W?\S+\.md", rest))
@@ -83,16 +88,17 @@ def read_clause(text: str, homes: list[str] | None = None) -> Clause:
     paths = homes or paths
     verb = verb_of(text, paths)
     if verb in (Verb.ADD, Verb.CHANGE):
-        # Beside code, a document is something that the code reads or writes.
+        # Beside code, a document is something that it reads or writes, and a test its proof.
         paths = [path for path in paths if role_of(path) is not Role.DOC]
+        paths = [path for path in paths if not is_test_path(path)] or paths
     commands, rest = take_commands(rest)
     if verb is not Verb.REMOVE:
         rest = _NEGATED.sub(" ", rest)
     head, tail = _split_at_subject(rest)
     made, head = take_names(head)
     mentioned, tail = take_names(tail)
-    subject, roles = terms_of(head)
-    qualifiers, _ = terms_of(tail, operations=True)
+    subject, roles = terms_of(head, foreign=foreign)
+    qualifiers, _ = terms_of(tail, operations=True, foreign=foreign)
     return Clause(
         text=text,
         verb=verb,
@@ -104,7 +110,7 @@ def read_clause(text: str, homes: list[str] | None = None) -> Clause:
         subject=tuple(subject),
         qualifiers=tuple(term for term in qualifiers if term not in subject),
         roles=frozenset(roles),
-        foreign=bool(_OTHER_LANGUAGE.search(text)),
+        foreign=foreign or bool(_OTHER_LETTER.search(text)),
     )
 
 

@@ -18,7 +18,9 @@ _MEASURE = re.compile(r"(?<![\w.])\d+(?:\.\d+)?\s?(?:ms|s|secs?|mins?|px|[kmg]b|
 _OPERATIONS = frozenset(stems("create update"))
 
 
-def terms_of(prose: str, *, operations: bool = False) -> tuple[list[Term], set[str]]:
+def terms_of(
+    prose: str, *, operations: bool = False, foreign: bool = False
+) -> tuple[list[Term], set[str]]:
     """The terms, and the stems of the role words. `operations` keeps "create" and "update"."""
     terms: list[Term] = []
     roles: set[str] = set()
@@ -37,7 +39,7 @@ def terms_of(prose: str, *, operations: bool = False) -> tuple[list[Term], set[s
         elif (stem := stems(word)[0]) in ROLES:
             roles.add(stem)
         elif stem not in FILLER and not word.isdigit():
-            terms.append(Term(word, ((stem,),)))
+            terms.append(Term(word, ((stem,),), foreign=foreign))
         position += length
     return list(dict.fromkeys(terms)), roles
 
@@ -56,11 +58,14 @@ def _ideographic(run: str, roles: set[str]) -> list[Term]:
     for piece, english in glossed(run):
         if english is None:
             words = [word for part in _PARTICLES.split(piece) for word in _words_of(part)]
-            terms += [Term(word, _spellings_of(word)) for word in words]
+            terms += [Term(word, _spellings_of(word), foreign=True) for word in words]
         elif english:
             found, found_roles = terms_of(english)
             roles.update(found_roles)
-            terms += [Term(piece, (*t.spellings, stems(piece)), t.firm) for t in found]
+            found = [] if found_roles else found
+            terms += [
+                Term(piece, (*t.spellings, stems(piece)), t.firm, foreign=True) for t in found
+            ]
     return terms
 
 

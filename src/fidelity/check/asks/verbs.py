@@ -22,6 +22,7 @@ _CHECKPOINT = _pattern(
 _BY_HAND = _pattern(
     r"(?:manual(?:ly)?|verify|confirm|review|audit|walk|ask|perform|conduct|run|re-?run|execute"
     r"|deploy(?! script)|publish|release|announce|demo|discuss|decide|research|investigate|evaluate"
+    r"|identify|analy[sz]e (?:the|current|existing)"
     r"|assess|measure|profile(?= \w+ (?:usage|performance))|obtain|get (?:sign|approval|feedback)"
     r"|sign.?off|smoke.?test|merge|push|tag|submit|schedule a|notify the|check that|double.?check"
     r"|commit (?:all|the|changes|and)|open (?:a )?(?:pr|pull)|file .*\b(?:prs?|issues?)|final"
@@ -33,30 +34,37 @@ _BY_HAND_ANYWHERE = _pattern(
     r"\b(?:by hand|manually (?:test|verif|check)\w*|manual (?:test|verif|check|qa|review|valid)\w*"
     r"|sign-?off|code review|penetration test\w*|user acceptance|usability test\w*|screen reader"
     r"|cross-browser|(?:security|accessibility|compliance|responsiveness|performance)"
-    r" (?:audit|review)|(?:audit|\w+ review)$|(?:github|gitlab) repo(?:sitory)?|(?:production )?deployment test"
-    r"|(?:demo|walkthrough) video|on (?:real|physical) devices?|quickstart\S* (?:validation|scenarios))\b"
+    r" (?:audit|review)|(?:audit|(?:validation|design|architecture) review)$"
+    r"|(?:github|gitlab) repo(?:sitory)?|(?:production )?deployment test"
+    r"|on (?:real|physical) devices?|quickstart\S* (?:validation|scenarios))\b"
     r"|手[动動](?:测试|測試|验证|驗證|验收|驗收|確認)|[验驗]收|動作確認|[确確][认認]|推送$|通[过過]$|场景验证"
     r"|最終.*(?:テスト|調整)"
 )
 _TESTS = _pattern(
     r"^(?:\w+ ){0,2}?(?:write|add|create|implement|build|update|extend|expand|develop)? ?"
-    r"(?:[\w/&,+-]+ ){0,5}?(?:(?:\w+-)?tests?|\w+(?-i:Tests?)(?= class\b|$)|testing|test cases?|test suites?|specs|benchmarks?)\b"
+    r"(?:[\w/&,+-]+ ){0,5}?(?:(?:\w+-)?tests?|\w+(?-i:Tests?)(?= class\b|$)"
+    r"|testing|test cases?|test suites?|specs|benchmarks?)\b"
     r"(?! (?:framework|infra|env|util|help|data|fixture|config|setup|runner|library|database|script"
-    r"|mode|command|page|button|endpoint|connection|result|report|dashboard))"
+    r"|mode|command|page|button|endpoint|connection|result|report|dashboard"
+    r"|plan|(?:cases )?document))"
     r"|^[^：:，,（(]{0,40}(?:测试|測試|テスト|테스트)(?!框架|环境|環境|数据|配置|データ|フレーム)"
-    r"|^(?:\w+ ){0,3}(?:pruebas|testes|\w*tester|\w+tests)\b"
+    r"|^(?:\w+ ){0,3}(?:pruebas|testes|(?:unit|enhets|integrations)-?test(?:s|er))\b"
 )
 _BEFORE_TESTS = _pattern(r"\b(?:with|and|for|in|to|including|using|plus)\b")
-_TEST_KINDS = _pattern(r"\b(?:unit|integration|e2e|contract|performance|load|component) (?:and|&) |end-to-end")
+_TEST_KINDS = _pattern(
+    r"\b(?:unit|integration|e2e|contract|performance|load|component) (?:and|&) |end-to-end"
+)
 _DOCUMENTS = _pattern(
     r"^document\b(?! (?:model|service|upload|process|stor|pars|entity|list|view))"
-    r"|^(?:[\w/&,-]+ ){0,4}(?:documentation|docs|readme|changelog|guides?|docstrings?|jsdoc|notes)"
+    r"|^(?:[\w/&,-]+ ){0,4}(?:documentation|(?<=cases )document"
+    r"|docs|readme|changelog|guides?|docstrings?|jsdoc|notes)"
     r"(?: (?:for|with|in|on|to|about|and|covering|explaining|section)\b|\s*[-(:—`]|\s*$)"
     r"|(?:编写|撰寫|更新|完善|补充|添加).{0,12}(?:文档|文件說明|说明|指南)|ドキュメント|documentaci[oó]n"
     r"|dokumentation|^(?:create|draw|add|update) (?:[\w-]+ ){0,3}diagrams?(?: (?:for|of|in)\b|$)"
 )
 _REMOVES = _pattern(
-    r"(?!(?-i:DELETE) +/)(?:remove|delete|drop|eliminate|get rid of|retire|uninstall|eliminar|remover)\s"
+    r"(?!(?-i:DELETE) +/)"
+    r"(?:remove|delete|drop|eliminate|get rid of|retire|uninstall|eliminar|remover)\s"
     r"|移除|删除|刪除|.*を(?:削除|廃止)(?:する)?$"
 )
 _SETS_UP = _pattern(
@@ -73,12 +81,13 @@ _CHANGES = _pattern(
 )
 # "Exporter: write summary.md" is about a program that writes the file.
 _LABELLED = _pattern(r"(?!doc|readme|update|write|add|create)\w+(?:er|or): (?:write|read|emit)")
+_RECORDING = _pattern(r"^(?:\w+ ){1,3}(?:demo\w*|walkthrough|tutorial|presentation) videos?$")
 _TRIES = _pattern(r"test(?:ing)?\b|测试|測試")
 
 
 def verb_of(text: str, paths: list[str]) -> Verb:
     plain = text.replace("`", "").strip()
-    if _CHECKPOINT.match(plain):
+    if _CHECKPOINT.match(plain) or _RECORDING.search(plain):
         return Verb.BY_HAND
     builds = bool(_MAKES.match(plain))
     if paths and all(map(is_test_path, paths)) and not _is_by_hand(plain, paths):

@@ -26,7 +26,7 @@ FILLER = frozenset(
     requirement todo done note estimated dependencies priority backend frontend level type field
     entry point input pattern library default defer enforce hardening
     """)
-) - stem_set("task todo note port priority")
+) - stem_set("task todo note port priority through")
 
 ROLES = frozenset(
     stem_set("""
@@ -60,6 +60,6 @@ TECHNOLOGIES = frozenset(
     powershell voiceover chatgpt jsdoc restful saas numpy pytorch tensorflow langchain typeorm
     next.js node.js vue.js react.js nuxt.js express.js nest.js chart.js three.js d3.js day.js
     auth.js nextauth.js video.js pdf.js ethers.js web3.js socket.io asp.net alpine.js tesseract.js
-    javadoc camelcase snake_case pascalcase
+    javadoc e2e i18n a11y k8s camelcase snake_case pascalcase
     """.split()
 )

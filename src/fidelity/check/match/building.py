@@ -23,7 +23,7 @@ _CALLS_A_ROUTE = re.compile(
     r"(?i)\b(?:client|call(?:s|ing)?|fetch\w*|hook|connect|redirect\w*|navigat\w+|link\w*|proxy"
     r"|consum\w+|wire|button|form)\b|调用|跳转"
 )
-_ALTERNATIVES = re.compile(r"\w[./]\w+`?,? ?(?:or|或者?|または) ?`?[\w.-]*[./]\w")
+_ALTERNATIVES = re.compile(r"\w[./]\w+[^.]{0,16}(?: or |或者? ?|または ?)`?[\w-]*[./]\w")
 _MAKES = re.compile(
     r"(?i)(?:create|implement|add|build|write|define|develop|expose)\b|创建|实现|實作|建立|.*(?:作成|実装)$"
 )
@@ -49,10 +49,15 @@ class Building:
             set_up = self.setup.parts(ask)
             if set_up and (not title.paths or (any(part.found for part in set_up) and not homes)):
                 main = set_up if not title.paths else [unsure(main[0].reason, *set_up[0].places)]
+        elif ask.verb is Verb.SET_UP:
+            main = self.setup.undeclared(title, homes) or main
         homes = homes or [part.places[0].path for part in main if part.found and part.places]
         below = [part for detail in ask.details for part in self._detail(detail, homes)]
         if not main:
             main, below = self._from_details(ask, below)
+        elif not title.paths and all(part.only_spelt for part in main):
+            described = self.described.part(ask)
+            main = [described] if described.finding is Finding.UNREACHABLE else main
         elif all(part.finding is Finding.MISSING for part in main) and not title.paths:
             main += [part for part in below if part.found and part.refs]
         elif _is_half_built(main, below):
@@ -71,6 +76,10 @@ class Building:
         """What a clause names outright. A route or symbol outranks the path given for it."""
         if routes := self._routes(clause, homes):
             return routes
+        if not clause.paths and not clause.made:
+            calls = [self.surfaces.called(r) for r in clause.routes if r.path.startswith("/api/")]
+            if calls and all(calls):
+                return [part for part in calls if part]
         if clause.commands:
             return [self.surfaces.command(command) for command in clause.commands]
         if clause.made and (homes or not clause.paths):
@@ -135,13 +144,19 @@ class Building:
 
     def _from_details(self, ask: Ask, below: list[Part]) -> tuple[list[Part], list[Part]]:
         """With nothing named in the title, what the sub-bullets name is the task."""
+        below = [part for part in below if not part.only_spelt]
         if any(part.found or part.finding is Finding.PARTIAL for part in below):
             return [part for part in below if not part.absent], [p for p in below if p.absent]
+        if below and all(detail.routes for detail in ask.details):
+            return below, []
         described = self.described.part(ask)
         if not below or not all(part.absent for part in below):
             return [described], []
-        unused = any(part.finding is not Finding.MISSING for part in below)
-        return ([described], below) if described.found and not unused else (below, [])
+        if any(part.finding is not Finding.MISSING for part in below):
+            return below, []
+        if described.finding is Finding.UNDETERMINED and ask.title.foreign and described.places:
+            return [described], []
+        return ([described], below) if described.found else (below, [])
 
 
 def _is_half_built(main: Sequence[Part], below: Sequence[Part]) -> bool:

@@ -48,7 +48,7 @@ class Cases:
         opening = lines[symbol.line - 1 : symbol.line + 3]
         caption = [line for line in opening if '"""' in line or "DisplayName" in line]
         above = lines[start : symbol.line - 1]
-        return frozenset(stem_set(" ".join(above + caption))).union(
+        return frozenset(stem_set(" ".join([*above, *caption]))).union(
             stems(symbol.name), stems(suite.name)
         )
 

@@ -66,6 +66,8 @@ class Corpus:
                 self.shelf_of[path] = self._shelf(path, role)
                 self.shelves[self.shelf_of[path]].append(path)
         self._words: dict[str, frozenset[str]] = {}
+        self._shelf_words: dict[Shelf, list[tuple[str, frozenset[str]]]] = {}
+        self._titles: dict[str, frozenset[str]] = {}
         self._notes: dict[str, set[str]] = {}
         self._used: dict[str, list[str]] = {}
         self._code: dict[str, str] = {}
@@ -104,8 +106,13 @@ class Corpus:
         if path not in self._words:
             facts = self.index.files.get(path)
             inside = facts.words.split() if facts else stem_set(self.code(path))
-            self._words[path] = frozenset([*inside, *stems(title_of(path))])
+            self._words[path] = frozenset([*inside, *self.title_words(path)])
         return self._words[path]
+
+    def title_words(self, path: str) -> frozenset[str]:
+        if path not in self._titles:
+            self._titles[path] = frozenset(stems(title_of(path)))
+        return self._titles[path]
 
     def notes(self, path: str) -> set[str]:
         """The stems of all of a file, comments too."""
@@ -119,16 +126,25 @@ class Corpus:
             if words.issuperset(spelling):
                 if len(spelling) == 1 or self.line_of(path, phrase_pattern(spelling)):
                     return True
-            elif IDEOGRAPH.match(spelling[0]) and self.notes(path).issuperset(spelling):
-                # Identifiers are in English, so comments are what ties such a plan to its code.
+            elif _is_foreign(term, spelling) and self.notes(path).issuperset(spelling):
                 return True
         return False
 
     def holders(self, term: Term, shelf: Shelf = Shelf.PRODUCT) -> frozenset[str]:
         if (term, shelf) not in self._holders:
-            found = frozenset(path for path in self.shelves[shelf] if self.has(path, term))
+            paths = self.shelves[shelf]
+            if not term.foreign:
+                starts = {spelling[0] for spelling in term.spellings}
+                words = self._words_on(shelf)
+                paths = [path for path, own in words if not starts.isdisjoint(own)]
+            found = frozenset(path for path in paths if self.has(path, term))
             self._holders[term, shelf] = found
         return self._holders[term, shelf]
+
+    def _words_on(self, shelf: Shelf) -> list[tuple[str, frozenset[str]]]:
+        if shelf not in self._shelf_words:
+            self._shelf_words[shelf] = [(path, self.words(path)) for path in self.shelves[shelf]]
+        return self._shelf_words[shelf]
 
     def weight(self, term: Term, shelf: Shelf = Shelf.PRODUCT) -> float:
         """From 1 for a term that is everywhere to 3 for one that is rare or absent."""
@@ -211,6 +227,11 @@ class Corpus:
             name = path.rpartition("/")[2]
             found[plain_name(name.rpartition(".")[0] or name)].append(path)
         return found
+
+
+def _is_foreign(term: Term, spelling: tuple[str, ...]) -> bool:
+    """A glossed term has English spellings too, which count only in code."""
+    return term.foreign and (len(term.spellings) == 1 or not spelling[0].isascii())
 
 
 def _prefix(folder: str) -> str:

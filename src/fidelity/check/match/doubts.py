@@ -41,7 +41,11 @@ def _unparsed(corpus: Corpus, ask: Ask) -> tuple[str, str] | None:
 def _not_understood(corpus: Corpus, ask: Ask) -> tuple[str, str] | None:
     shelf = Shelf.TEST if ask.verb is Verb.TEST else Shelf.PRODUCT
     for path, facts in corpus.index.files.items():
-        if facts.syntax_error and corpus.shelf_of.get(path) is shelf and _speaks_of(corpus, path, ask):
+        if (
+            facts.syntax_error
+            and corpus.shelf_of.get(path) is shelf
+            and _speaks_of(corpus, path, ask)
+        ):
             return path, "has syntax that could not be parsed"
     return None
 

@@ -52,7 +52,11 @@ def _only_annotates(corpus: Corpus, ref: Ref) -> bool:
         for symbol in users:
             annotated = f": {name}", f"-> {name}", f"[{name}]"
             own = [line for line in lines[symbol.line - 1 : symbol.end_line] if name in line]
-            own = [line for line in own if not re.match(r'\s*(?:class|from|import) |\s*"?\w+"?,?$', line)]
+            own = [
+                line
+                for line in own
+                if not re.match(r'\s*(?:class|from|import) |\s*"?\w+"?,?$', line)
+            ]
             if any(use.search(line) or not any(a in line for a in annotated) for line in own):
                 return False
     return not any(name in entry.name for entry in index.entries)

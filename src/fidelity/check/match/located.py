@@ -19,6 +19,8 @@ from fidelity.model.finding import Finding
 from fidelity.model.location import Location
 
 _MOST_FILES_JUDGED = 40
+# Code of another kind cannot do the work of these.
+_STANDING_ALONE = stem_set("hook middleware worker")
 
 
 class Located:
@@ -145,10 +147,14 @@ class Located:
         core = [t for t in all_terms(clause)[: len(clause.subject)] if not spelt(t, UI_ROLES)]
         name = set(stems(" ".join(clause.made) or title_of(hint))) - ROLES - FILLER
         terms = all_terms(clause)
-        for hit in self.prose.search(terms, [Shelf.PRODUCT], ui=ui or None) if terms else ():
+        for hit in self.prose.search(terms, [Shelf.PRODUCT]) if terms else ():
+            if ui and not self.corpus.is_ui(hit.path):
+                continue
             if not hit.runs or (kind and kind_of(hit.path) != kind):
                 continue
-            if in_another_layer(roles, hit.path) and roles & {"hook", "middlewar"}:
+            if (alone := roles & _STANDING_ALONE) and not alone & self.corpus.words(hit.path):
+                continue
+            if in_another_layer(roles, hit.path) and alone:
                 continue
             place = self.prose.place(hit, terms)
             has_name = self.corpus.words(hit.path).issuperset(name)
@@ -158,7 +164,12 @@ class Located:
             title = set(stems(title_of(hit.path))) - ROLES
             is_a_piece = len(title) > 1 and title <= stem_set(clause.text)
             is_near = hit.in_name >= 0.3 and hit.in_file >= 0.6 and (has_name or whole_subject)
-            if (is_near or is_a_piece) and not ui:
+            holds_it = hit.in_file >= 0.5 and any(
+                name <= own for _, own in self.corpus.names(hit.path)
+            )
+            if (
+                is_near or is_a_piece or (name and holds_it and not roles & _STANDING_ALONE)
+            ) and not ui:
                 return unsure(f"`{hint}` does not exist; `{hit.path}` may do its work", place)
         return None
 
@@ -175,8 +186,10 @@ class Located:
             shelves = [Shelf.CONFIG if role_of(hint) is Role.CONFIG else Shelf.PRODUCT]
             for hit in self.prose.search(terms, shelves):
                 # A tool reads its settings from a file of its own, or from the manifest.
-                may_hold = role_of(hint) is not Role.CONFIG or hit.in_name > 0 or (
-                    any(manifest.path == hit.path for manifest in self.index.manifests)
+                may_hold = (
+                    role_of(hint) is not Role.CONFIG
+                    or hit.in_name > 0
+                    or (any(manifest.path == hit.path for manifest in self.index.manifests))
                 )
                 if hit.in_file > 0.99 and role_of(hit.path) is role_of(hint) and may_hold:
                     place = self.prose.place(hit, terms)

@@ -1,16 +1,17 @@
 """Finds an identifier that a task names: as written, or under a like name."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from fidelity.check.asks.vocabulary import FILLER, ROLES, TELLING_ROLES, UI_ROLES
 from fidelity.check.match.corpus import Shelf, plain_name, title_of
-from fidelity.check.match.parts import Part, best, found, missing, unsure
+from fidelity.check.match.parts import Part, best, missing, unsure
 from fidelity.check.match.paths import kind_of
 from fidelity.check.match.substance import Substance
 from fidelity.code.facts import MODULE, Kind
 from fidelity.code.linking import Ref
 from fidelity.code.words import stem_set, stems
+from fidelity.model.finding import Finding
 from fidelity.model.location import Location
 
 _ALIKE = [
@@ -38,6 +39,8 @@ _LAYERS = [
     )
 ]
 _MAY_BE_INLINED = stem_set("service usecase repository dao controller")
+# Idle in a sentence, but `CreateOrder` is not `UpdateOrder`.
+_TELLING_FILLER = stem_set("create update")
 _DOERS = stem_set("service function helper utility util engine module class method middleware")
 _VERB_PREFIXES = frozenset(stems("get use is has handle do on"))
 
@@ -96,7 +99,11 @@ class Names:
         holders = [path for path in paths if self.corpus.words(path).issuperset(wanted)]
         for path in sorted(holders, key=lambda path: not self.substance.file_runs(path)):
             if place := self.corpus.line_of(path, pattern):
-                return found(f"`{name}` is in the code", place)
+                if not self.substance.file_runs(path):
+                    return self.substance.of_file(path)
+                return Part(
+                    Finding.DELIVERED, f"`{name}` is in the code", (place,), only_spelt=True
+                )
         return None
 
     def renamed(
@@ -106,38 +113,43 @@ class Names:
         words = set(stems(name))
         roles = roles | (words & (ROLES | UI_ROLES))
         core = words - ROLES - _VERB_PREFIXES
-        core = core - FILLER or core
+        core = core - (FILLER - _TELLING_FILLER) or core
         if not core:
             return None
-        candidates: list[tuple[int, Part]] = []
-        other_layer = None
-        for path in self.corpus.shelves[Shelf.PRODUCT]:
-            if not self.corpus.words(path).issuperset(core) or (kind and kind_of(path) != kind):
-                continue
-            if ui and not self.corpus.is_ui(path):
-                continue
-            around = set(stems(path))
-            title = set(stems(title_of(path)))
-            if in_another_layer(roles, path):
-                if title - ROLES == core and self.substance.file_runs(path):
-                    other_layer = other_layer or path
-                continue
-            if (distance := _distance(core, roles, title, around)) is not None:
-                candidates.append((distance, self.substance.of_file(path, frozenset(core))))
-            for ref, own in self.corpus.names(path):
-                distance = _distance(core, roles, set(own), around) if core <= own else None
-                if distance is not None and self._can_stand_for(ref, name):
-                    candidates.append((distance, self.substance.of_symbol(ref)))
+        files = [
+            path
+            for path in self.corpus.shelves[Shelf.PRODUCT]
+            if self.corpus.words(path).issuperset(core)
+            and (not kind or kind_of(path) == kind)
+            and (not ui or self.corpus.is_ui(path))
+        ]
+        fitting = [path for path in files if not in_another_layer(roles, path)]
+        candidates = [c for path in fitting for c in self._alike(path, name, core, roles)]
         if not candidates:
-            if other_layer and roles & _MAY_BE_INLINED:
-                reason = f"there is no `{name}`, but `{other_layer}` may do its work"
-                return unsure(reason, Location(other_layer))
+            inlined = [p for p in files if self.corpus.title_words(p) - ROLES == core]
+            inlined = [p for p in inlined if p not in fitting and self.substance.file_runs(p)]
+            if inlined and roles & _MAY_BE_INLINED:
+                reason = f"there is no `{name}`, but `{inlined[0]}` may do its work"
+                return unsure(reason, Location(inlined[0]))
             return None
         nearest = min(distance for distance, _ in candidates)
         part = best([part for distance, part in candidates if distance <= nearest + 1])
         if part.absent and nearest > 1:
             return None
         return Part(part.finding, f"{part.reason} (taken for `{name}`)", part.places, part.refs)
+
+    def _alike(
+        self, path: str, name: str, core: set[str], roles: frozenset[str]
+    ) -> Iterator[tuple[int, Part]]:
+        """The file and its definitions, where their names are near enough, with the distance."""
+        around = set(stems(path))
+        title = set(self.corpus.title_words(path))
+        if (distance := _distance(core, roles, title, around)) is not None:
+            yield distance, self.substance.of_file(path, frozenset(core))
+        for ref, own in self.corpus.names(path):
+            distance = _distance(core, roles, set(own), around) if core <= own else None
+            if distance is not None and self._can_stand_for(ref, name):
+                yield distance, self.substance.of_symbol(ref)
 
     def _can_stand_for(self, ref: Ref, name: str) -> bool:
         symbol = self.index.symbol(ref)
@@ -167,7 +179,9 @@ class Names:
         if part:
             return part
         core = set(stems(name)) - ROLES - FILLER - _VERB_PREFIXES
-        for path in homes:
+        kin = (roles | set(stems(name))) & ROLES - UI_ROLES
+        siblings = [p for p in shelves[Shelf.PRODUCT] if core and not kin.isdisjoint(stems(p))]
+        for path in (*homes, *filter(self.substance.file_runs, siblings)):
             if self.corpus.words(path).issuperset(core):
                 return unsure(f"there is no `{name}`, but `{path}` may do its work")
         return missing(f"nothing is called `{name}`, or anything like it")
@@ -178,7 +192,7 @@ class Names:
 
 def _is_agent_of(thing: str, act: str) -> bool:
     """`PriceCalculator` and `calculate_price`."""
-    return set(stems(thing)) - ROLES - FILLER == set(stems(act)) - FILLER != set() and (
+    return set(stems(thing)) - ROLES - FILLER == set(stems(act)) - _VERB_PREFIXES and (
         len(stems(act)) > 1 and not ROLES.intersection(stems(thing)) - _DOERS
     )
 
@@ -198,6 +212,8 @@ def _distance(core: set[str], roles: frozenset[str], own: set[str], around: set[
     wanted = roles & ROLES
     fitting = wanted.union(*(group for group in _ALIKE if group & wanted))
     extra = own - core - fitting - FILLER - _VERB_PREFIXES
+    if len(core) == 1 and extra - ROLES - UI_ROLES:
+        return None  # With one key word, any other makes it another thing.
     if not fitting.isdisjoint(own | around):
         distance = len(extra)
     elif wanted & TELLING_ROLES or (wanted and own & ROLES):

@@ -24,6 +24,8 @@ class Part(Struct, frozen=True):
     reason: str
     places: tuple[Location, ...] = ()
     refs: tuple[Ref, ...] = ()
+    only_spelt: bool = False
+    """The name occurs, though nothing of the project's is called so."""
 
     @property
     def found(self) -> bool:

@@ -11,6 +11,7 @@ from fidelity.check.match.parts import Part, listed, missing
 from fidelity.code.facts import Kind
 from fidelity.code.roles import Role, role_of
 from fidelity.code.words import stems
+from fidelity.model.finding import Finding
 
 NOT_BUILDING = (Verb.BY_HAND, Verb.REMOVE, Verb.TEST, Verb.DOCUMENT)
 _HEDGED = re.compile(r"(?i)optional|if needed|future|\bor\b|e\.g\.|such as|可选")
@@ -33,7 +34,7 @@ class Qualifiers:
             for term in clause.terms
             if term.firm and not self._holders(ask, clause, term, code)
         ]
-        return parts + (self._names(ask.title, code) if code else [])
+        return parts + (self._names(ask, clauses, code) if code else [])
 
     def _holders(self, ask: Ask, clause: Clause, term: Term, code: Sequence[str]) -> frozenset[str]:
         """The files where a firm quality, such as paging or a named library, leaves a trace."""
@@ -47,13 +48,20 @@ class Qualifiers:
             return holders.intersection(corpus.vicinity(corpus.vicinity(code)))
         return holders - {m.path for m in self.index.manifests} if term.library else holders
 
-    def _names(self, clause: Clause, homes: Sequence[str]) -> list[Part]:
+    def _names(self, ask: Ask, clauses: Sequence[Clause], homes: Sequence[str]) -> list[Part]:
         """The functions that the task lists, when most of them are absent, fake or unused."""
-        if _HEDGED.search(clause.text):
-            return []
-        parts = [part for name in clause.mentioned if (part := self._name(name, clause, homes))]
+        parts = [
+            part
+            for clause in clauses
+            if not _HEDGED.search(clause.text)
+            for name in (
+                clause.mentioned if clause is ask.title else clause.made + clause.mentioned
+            )
+            if (part := self._name(name, clause, homes))
+        ]
         absent = [part for part in parts if part.absent]
-        return absent if 2 * len(absent) > len(parts) else []
+        is_one_spare = len(absent) == 1 < len(parts) and absent[0].finding is Finding.UNREACHABLE
+        return absent if 2 * len(absent) >= len(parts) and not is_one_spare else []
 
     def _name(self, name: str, clause: Clause, homes: Sequence[str]) -> Part | None:
         """None for a name that need not be a function of the project: a field, or a library's."""

@@ -14,7 +14,8 @@ from fidelity.model.finding import Finding, Judgement
 from fidelity.model.location import Location
 
 _ONLY_THE_PATH = re.compile(
-    r"(?i)(?:^\S+|\b(?:delete|remove)) +(?:(?:the|old|unused|legacy|deprecated|obsolete|entire|file|folder) +)*"
+    r"(?i)(?:^\S+|\b(?:delete|remove)) +(?:(?:the|old|unused|legacy|deprecated"
+    r"|obsolete|entire|file|folder) +)*"
     r"`?[\w./-]+[./]"
 )
 

@@ -1,10 +1,11 @@
 """Judges setting up: dependencies, tools and folders."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
-from fidelity.check.asks.ask import Ask, Term
+from fidelity.check.asks.ask import Ask, Clause, Term
 from fidelity.check.match.corpus import Corpus, Shelf, plain_name
 from fidelity.check.match.parts import Part, found, listed, missing
 from fidelity.check.match.prose import Prose, all_terms
@@ -13,6 +14,7 @@ from fidelity.model.location import Location
 
 _TOKEN = re.compile(r"@?[A-Za-z][\w.-]*(?:/[\w.-]+)*", re.ASCII)
 _INSTALLS = re.compile(r"(?i)install|dependenc|packages?\b|crates?\b|安[装裝]|依赖|インストール")
+_ONE_DEPENDENCY = re.compile(r"(?i)(?:add|install) (?:the )?(\S+) (?:dependency|package|crate)\b")
 _STRUCTURE = re.compile(r"(?i)structure|skeleton|layout|director|folder|结构|結構|構造|目录")
 _PROJECT = re.compile(r"(?i)project|workspace|monorepo|module|\bapp\b|專案|项目|プロジェクト")
 
@@ -77,6 +79,18 @@ class Setup:
             ):
                 return [missing(f"no manifest declares {listed([term.label for term in terms])}")]
         return []
+
+    def undeclared(self, clause: Clause, homes: Sequence[str]) -> list[Part]:
+        """For "add the X dependency to the manifest": the manifest alone is not enough."""
+        named = _ONE_DEPENDENCY.match(clause.text)
+        manifests = [m.path for m in self.index.manifests if m.path in homes]
+        if not named or not manifests or self.dependencies(named[1]):
+            return []
+        if plain_name(named[1]) in plain_name(self.corpus.code(manifests[0])):
+            return []
+        is_a_name = re.search(r"[-_/@`]", named[1]) or any(t.library for t in clause.subject)
+        reason = f"`{manifests[0]}` does not declare `{named[1].strip('`')}`"
+        return [missing(reason, Location(manifests[0]))] if is_a_name else []
 
     def _absent(self, library: Term) -> Part:
         return missing(f"nothing declares or uses {listed([library.label])}")

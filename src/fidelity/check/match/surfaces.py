@@ -7,6 +7,7 @@ from fidelity.check.asks.ask import RouteAsk
 from fidelity.check.match.corpus import Shelf, plain_name, title_of
 from fidelity.check.match.hollow import invents_its_answer
 from fidelity.check.match.parts import Part, best, found, missing, unsure
+from fidelity.check.match.prose import name_term
 from fidelity.check.match.substance import Substance
 from fidelity.code.facts import Kind
 from fidelity.code.surfaces import Surface
@@ -15,6 +16,7 @@ from fidelity.model.finding import Finding
 from fidelity.model.scorecard import SurfaceKind
 
 _ANY = "*"
+_GATEWAY = re.compile(r"(?i)vercel|netlify|serverless|nginx|caddy|template|routes?\b|\.tf$|\.xml$")
 _ARGUMENTS = re.compile(r"argv|[aA]rgs|[cC]ommand")
 _MOUNT_POINT = re.compile(r"api|v\d+|rest")
 # These may rightly answer the same thing every time.
@@ -65,6 +67,20 @@ class Surfaces:
             return best([self.judge(surface) for surface in exact] + parts)
         return self._unserved(asked, homes, page=page)
 
+    def called(self, asked: RouteAsk) -> Part | None:
+        """For a task that connects a client to a route: some running code must ask for it."""
+        words = [word for word in asked.path.split("/") if segments(word) not in ((), (_ANY,))]
+        if len(words) < 2:
+            return None
+        literal = re.compile(rf"""/{re.escape(words[-1])}["'`/?]""")
+        served = {
+            surface.location.path for surface in self.index.surfaces if serves(surface, asked)
+        }
+        for path in self.corpus.holders(name_term(words[-1])) - served:
+            if self.substance.file_runs(path) and self.corpus.line_of(path, literal):
+                return None
+        return missing(f"no running code requests `{asked}`")
+
     def judge(self, surface: Surface) -> Part:
         label, substance = f"`{surface}`", self.substance
         places = (*map(self.index.location, surface.handlers[:1]), surface.location)
@@ -104,9 +120,12 @@ class Surfaces:
         known = [surface for surface in self.index.surfaces if surface.kind is kind]
         if similar := next((s for s in known if s.live and _resembles(s, asked, words)), None):
             return unsure(f"{label} is not served, though `{similar}` is", similar.location)
-        literal = re.compile(rf"""["'`/]{re.escape(words[-1])}["'`/?]""")
+        # Where pages are known, any other mention of one is a link to it.
+        before = r"path\W.*" if page and known else ""
+        literal = re.compile(rf"""{before}["'`/]{re.escape(words[-1])}["'`/?]""")
         read = {surface.location.path for surface in known}
-        for path in self.corpus.shelves[Shelf.PRODUCT] + self.corpus.shelves[Shelf.CONFIG]:
+        gateways = [p for p in self.corpus.shelves[Shelf.CONFIG] if _GATEWAY.search(p)]
+        for path in self.corpus.shelves[Shelf.PRODUCT] + gateways:
             # A path in a file whose routes were read, or in a client, serves nothing.
             if known and (path in read or self.corpus.is_ui(path) != page):
                 continue

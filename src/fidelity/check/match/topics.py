@@ -70,10 +70,12 @@ class Topics:
         if part := self._of_property(ask, files):
             return part
         terms = self._terms(ask, hint)
-        if not terms:
-            return self._by_details(ask, files)
         wanted = levels_in(f"{ask.title.text} {hint}")
         fitting = [p for p in files if not wanted or not levels_in(p) or wanted & levels_in(p)]
+        if not terms:
+            if not fitting and all("unit" in levels_in(path) for path in files):
+                return missing(f"the project has no {min(wanted)} tests")
+            return self._by_details(ask, fitting or files)
         aim = self._nearest(files, terms)
         if own := self._answers(ask, hint, fitting, terms):
             return best([self.cases.assess(answer.cases) for answer in own])
@@ -105,6 +107,7 @@ class Topics:
     def _terms(self, ask: Ask, hint: str) -> list[Term]:
         title = ask.title
         names = [*title.made, *title.mentioned][:1]
+        names = [name for name in names if not set(stems(name)) <= _ABOUT_TESTING]
         terms = [name_term(re.sub(r"(?i)^test_?|_?tests?$", "", name)) for name in names]
         named = f"{hint.split('/')[-2:-1]} {title_of(hint)}" if "route." in hint else title_of(hint)
         in_hint = [s for s in stems(named) if s not in _ABOUT_TESTING | FILLER | ROLES]
@@ -147,11 +150,16 @@ class Topics:
         if hint:
             return aim.in_case < _PLAINLY or aim.in_title == 0
         if not self._speak_alike(ask.title):
-            latin = [term for term in terms if term.label.isascii() and term.label in ask.text.lower()]
+            latin = [
+                term for term in terms if term.label.isascii() and term.label in ask.text.lower()
+            ]
             is_cjk = bool(IDEOGRAPH.search(ask.title.text))
             return is_cjk and bool(latin) and not any(self._held(t, files) for t in latin)
         if ask.details and self._backing(ask, files) >= 0.5:
             return False
+        opening = self._nearest(files, terms[:2])
+        if len(terms) > 3 and opening.in_case > 0.4 and opening.in_file > 0.99:
+            return False  # A long title trails off into how the test is to be written.
         return (aim.in_case <= 0.5 and aim.in_file < 0.7) or (
             bool(ask.details) and aim.in_title == 0
         )
@@ -230,7 +238,7 @@ def _topic(clause: Clause) -> list[Term]:
     return [
         term
         for term in all_terms(clause)
-        if not (len(term.spellings[0]) == 1 and term.spellings[0][0] in _ABOUT_TESTING)
+        if not _ABOUT_TESTING.issuperset(term.spellings[0]) and term.label.lower() != "e2e"
     ]
 
 

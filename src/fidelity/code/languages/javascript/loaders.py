@@ -88,7 +88,8 @@ def _is_started(script: Script, string: Node) -> bool:
     """Whether a file's name stands where files are run. Scripts also list files to check them."""
     if _BUNDLER.search(script.draft.path):
         return not any(
-            text_of(field(pair, "key")) in ("test", "exclude") for pair in syntax.ancestors(string)
+            text_of(field(pair, "key")) in ("test", "exclude", "manualChunks")
+            for pair in syntax.ancestors(string)
         )
     parent = holder(string)
     while parent:
