@@ -7,6 +7,7 @@ copy with other names is as often a convention as a mistake.
 import re
 from collections.abc import Sequence
 from hashlib import blake2b
+from itertools import compress, count
 from struct import pack, unpack_from
 
 WINDOW = 6
@@ -14,7 +15,7 @@ WINDOW = 6
 TRIVIAL = 0
 """The fingerprint of a run that is too short to call a copy."""
 _FEWEST_BYTES = 120
-_HAS_WORD = re.compile(rb"[\w\x80-\xff]").search
+_NOT_IN_WORDS = re.sub(rb"[\w\n\x80-\xff]", b"", bytes(range(256)))
 _HASH_BYTES, _NUMBER_BYTES = 8, 4
 
 
@@ -24,7 +25,8 @@ def shingles(code: bytes) -> bytes:
     `code` has its comments and imports blanked.
     """
     every = code.translate(None, b" \t\r").split(b"\n")
-    numbers = [number for number, line in enumerate(every, 1) if line and _HAS_WORD(line)]
+    words = code.translate(None, _NOT_IN_WORDS).split(b"\n")
+    numbers = list(compress(count(1), words))
     lines = [every[number - 1] for number in numbers]
     runs = map(b"\n".join, zip(*(lines[n:] for n in range(WINDOW)), strict=False))
     trivial = pack("<Q", TRIVIAL)
@@ -45,5 +47,5 @@ def fingerprints(packed: bytes) -> Sequence[int]:
 
 
 def line_numbers(packed: bytes) -> Sequence[int]:
-    count = line_count(packed)
-    return unpack_from(f"<{count}I", packed, count * _HASH_BYTES)
+    lines = line_count(packed)
+    return unpack_from(f"<{lines}I", packed, lines * _HASH_BYTES)

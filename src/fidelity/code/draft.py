@@ -8,6 +8,7 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from tree_sitter import Node
@@ -28,13 +29,16 @@ from fidelity.code.facts import (
     Route,
     Symbol,
 )
-from fidelity.code.words import stem_set, stems
+from fidelity.code.words import stems
 
 Span = tuple[int, int]
 
-_NAME = r"[A-Za-z_$\x80-\U0010ffff][\w$]*"
+_NAME = r"(?:[^\W\d]|\$)[\w$]*"
 _CHAIN = re.compile(rf"(?:(?<!\.)\.)?{_NAME}(?:\.{_NAME})*")
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_NAMES_ONLY = re.sub(rb"[^\w$.\x80-\xff]", b" ", bytes(range(256)))
+_WORDS_ONLY = re.sub(rb"[\W_](?<![\x80-\xff])", b" ", bytes(range(256)))
+_TOKENS_REMEMBERED = 100_000
 
 
 def text_of(node: Node | None) -> str:
@@ -167,16 +171,14 @@ class Draft:
             literals[owners[bisect_right(starts, start) - 1]].append(self.source[start:end])
         everything = {stem for entry in self.imports for stem in stems(entry.module)}
         for number, symbol in enumerate(self.symbols):
-            chains = set(_CHAIN.findall(_dotted(b" ".join(runs[number]))))
-            chains.update(self._uses.get(number, ()))
-            words = stem_set(b" ".join(literals[number]).decode(errors="replace"))
-            members: set[str] = set()
-            for chain in chains:
-                words.update(stems(chain))
-                if "." in chain:
-                    members.update(chain.split(".")[1:])
-            symbol.references = " ".join(chains)
-            symbol.members = " ".join(members)
+            own = b" ".join(runs[number]).replace(b"::", b".").replace(b"?.", b".")
+            tokens = set(own.translate(_NAMES_ONLY).split())
+            tokens.update(map(str.encode, self._uses.get(number, ())))
+            chains, members, in_code = zip(*map(_read_token, tokens or [b""]), strict=True)
+            in_text = map(_stems_of, set(b" ".join(literals[number]).translate(_WORDS_ONLY).split()))
+            words = set(" ".join([*in_code, *in_text]).split())
+            symbol.references = " ".join(set(" ".join(chains).split()))
+            symbol.members = " ".join(set(" ".join(members).split()))
             symbol.words = " ".join(words)
             everything |= words
         return everything
@@ -190,6 +192,19 @@ class Draft:
         for start in placeholders.admissions(self.source, self.comments, self.strings):
             symbol = self.symbols[self.symbol_at(start)]
             symbol.admission = symbol.admission or self.source.count(b"\n", 0, start) + 1
+
+
+@lru_cache(maxsize=_TOKENS_REMEMBERED)
+def _read_token(token: bytes) -> tuple[str, str, str]:
+    """The dotted names in a run of name characters, the names after a dot, and the stems."""
+    chains = _CHAIN.findall(token.decode(errors="replace"))
+    members = [name for chain in chains for name in chain.split(".")[1:]]
+    return " ".join(chains), " ".join(members), " ".join(map(_stems_of, token.split(b".")))
+
+
+@lru_cache(maxsize=_TOKENS_REMEMBERED)
+def _stems_of(token: bytes) -> str:
+    return " ".join(stems(token.decode(errors="replace")))
 
 
 def _blank(source: bytes, spans: Iterable[Span]) -> bytes:

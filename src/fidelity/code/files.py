@@ -4,7 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +36,7 @@ class Listing:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._start = f"{root}/"
         self.roles: dict[str, Role] = {}
         self.skipped: dict[str, SkipReason] = {}
         self._texts: dict[str, str] = {}
@@ -49,16 +50,17 @@ class Listing:
         self.roles = dict(sorted(self.roles.items()))
 
     def _admit(self, path: str) -> None:
-        if foreign := _FOREIGN_FOLDER.search(path):
-            self.skipped[path[: foreign.end()]] = SkipReason.VENDORED
-        elif _UNSHOWABLE.search(path):
+        folder = path[: path.rfind("/") + 1]
+        if foreign := _foreign_part(folder):
+            self.skipped[foreign] = SkipReason.VENDORED
+        elif not path.isprintable() and _UNSHOWABLE.search(path):
             self.skipped[path.encode("unicode_escape").decode()] = SkipReason.UNREADABLE
         elif path.endswith(_UNLISTED):
             self.skipped[path.removesuffix(_UNLISTED).rstrip("/") or "."] = SkipReason.UNREADABLE
-        elif not _TOOL_FOLDER.search(path):
+        elif not _is_a_tools(folder):
             role = role_of(path)
             try:
-                reason = _reason_to_skip(os.lstat(f"{self.root}/{path}"), role)
+                reason = _reason_to_skip(os.lstat(self._start + path), role)
             except (FileNotFoundError, NotADirectoryError):
                 return  # Deleted, though git still tracks it.
             except OSError:
@@ -71,7 +73,8 @@ class Listing:
     def source(self, path: str) -> bytes | None:
         """A listed file's bytes; None if it turns out to be one to skip, which is recorded."""
         try:
-            data = Path(self.root, path).read_bytes().removeprefix(b"\xef\xbb\xbf")
+            with open(self._start + path, "rb", buffering=0) as file:  # noqa: PTH123 (speed)
+                data = file.read().removeprefix(b"\xef\xbb\xbf")
         except OSError:
             self.skipped[path] = SkipReason.UNREADABLE
             return None
@@ -100,6 +103,17 @@ class Listing:
 def is_foreign(path: str) -> bool:
     """Whether a path is other people's code or build output, judged without reading it."""
     return ".min." in path or _FOREIGN_FOLDER.search(path) is not None
+
+
+@lru_cache(maxsize=256)
+def _foreign_part(folder: str) -> str:
+    foreign = _FOREIGN_FOLDER.search(folder)
+    return folder[: foreign.end()] if foreign else ""
+
+
+@lru_cache(maxsize=256)
+def _is_a_tools(folder: str) -> bool:
+    return _TOOL_FOLDER.search(folder) is not None
 
 
 def _reason_to_skip(status: os.stat_result, role: Role) -> SkipReason | None:
@@ -135,7 +149,7 @@ def _candidates(root: Path) -> Iterator[str]:
         return bool(folder) and (is_linked(above) or _is_type(f"{root}/{folder}", stat.S_IFLNK))
 
     for path in dict.fromkeys(os.fsdecode(listed).split("\0")[:-1]):
-        if _FOREIGN_FOLDER.search(path):
+        if _foreign_part(path[: path.rfind("/") + 1]):
             yield path
         elif is_linked(path.rpartition("/")[0]):
             continue  # Still tracked, but its folder has become a link.
@@ -158,7 +172,7 @@ def _walk(root: Path) -> Iterator[str]:
     while pending:
         folder, rules = pending.pop()
         try:
-            with os.scandir(root / folder) as scan:
+            with os.scandir(f"{root}/{folder}") as scan:
                 entries = sorted(scan, key=lambda entry: entry.name)
             if any(e.name == ".gitignore" and e.is_file(follow_symlinks=False) for e in entries):
                 rules = [_IgnoreFile(root, folder), *rules]
@@ -168,9 +182,9 @@ def _walk(root: Path) -> Iterator[str]:
         for entry in entries:
             is_folder = entry.is_dir(follow_symlinks=False)
             path = folder + entry.name + ("/" if is_folder else "")
-            if entry.name == ".git" or _is_ignored(path, rules):
+            if entry.name == ".git" or (rules and _is_ignored(path, rules)):
                 continue
-            if is_folder and not _FOREIGN_FOLDER.search(path) and not _TOOL_FOLDER.search(path):
+            if is_folder and not _foreign_part(path) and not _is_a_tools(path):
                 pending.append((path, rules))
             else:
                 yield path

@@ -1,7 +1,7 @@
 """Resolves the names that a file uses to the symbols that they mean, across files."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from fidelity.code.facts import MODULE, FileFacts, Import, Kind, Symbol
@@ -31,6 +31,7 @@ class _Scope:
         for entry in facts.imports:
             if entry.alias and entry.name != "*":
                 self.imported.setdefault(entry.alias, []).append(entry)
+        self.names = self.defined.keys() | self.imported.keys()
         self.exported: dict[str, list[str]] = {}
         for export in facts.exports:
             self.exported.setdefault(export.name, []).append(export.local)
@@ -116,8 +117,15 @@ class Links:
 
     def resolve_all(self, ref: Ref) -> list[Ref]:
         """The symbols that a symbol's own text names."""
-        chains = sorted(self.symbol(ref).references.split())
+        chains = sorted(self.may_resolve(ref.path, self.symbol(ref).references.split()))
         return [target for chain in chains for target in self.resolve(ref.path, chain)]
+
+    def may_resolve(self, path: str, chains: Iterable[str]) -> Iterable[str]:
+        """Leaves out, quickly, the local names that make up most of any code."""
+        scope = self._scopes[path]
+        if scope.stars or self.linker(path).sees_unimported(path):
+            return chains
+        return [chain for chain in chains if chain.partition(".")[0] in scope.names]
 
     def _descend(self, found: tuple[Ref, ...], rest: str) -> tuple[Ref, ...]:
         for name in rest.split("."):

@@ -1,6 +1,7 @@
 """Tells a placeholder from real code by what its body does, not by the words in it."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from fidelity.code.facts import Body
@@ -63,11 +64,13 @@ _ADMISSION = re.compile(
     rb"|simulat(?:e|ing) (?:\w+ )?(?:sending|processing|success)"
     + "|".join(["", *_CJK_ADMISSIONS]).encode()
 )
-_ADMISSION_HINTS = (b"todo", b"fixme", b"implement", b"would", b"for now", b"simulate", b"real ")
-_MORE_HINTS = (
-    *(b"placeholder", b"coming soon", b"under construction", b"mock", b"dummy", b"fake", b"hard"),
-    *(b"synthetic", b"simulating", *map(str.encode, _CJK_ADMISSIONS)),
+# One of these is in every admission, and they are far quicker to look for.
+_HINTS = (
+    *b"todo fixme implement would simulat placeholder".split(),
+    *(b"for now", b"in a real", b"mock ", b"dummy ", b"fake ", b"stub impl", b"synthetic "),
+    *(b"hardcoded ", b"hard-coded ", b"coming soon", b"under construction"),
 )
+_CJK_HINTS = tuple(map(str.encode, _CJK_ADMISSIONS))
 
 
 def classify(code: str, text: str, parameters: Sequence[str]) -> Body:
@@ -117,9 +120,10 @@ def _carries_input(parameter: str) -> bool:
 def admissions(source: bytes, *prose: Sequence[tuple[int, int]]) -> Iterator[int]:
     """Offsets where a comment or message says that the code around it is not the real thing."""
     lowered = source.lower()
-    if not any(hint in lowered for hint in _ADMISSION_HINTS + _MORE_HINTS):
-        return
-    for spans in prose:
+    hints = [hint for hint in _HINTS + (() if source.isascii() else _CJK_HINTS) if hint in lowered]
+    offsets = sorted(m.start() for hint in hints for m in re.finditer(re.escape(hint), lowered))
+    for spans in prose if offsets else ():
         for start, end in spans:
-            if end - start > 10 and (match := _ADMISSION.search(lowered, start, end)):
+            has_hint = bisect_left(offsets, start) < bisect_left(offsets, end)
+            if has_hint and end - start > 10 and (match := _ADMISSION.search(lowered, start, end)):
                 yield match.start()

@@ -128,7 +128,7 @@ class _Walk:
         fresh = set(symbol.references.split()) - seen
         seen |= fresh
         passes_modules = self.links.linker(ref.path).modules_are_values
-        for chain in fresh:
+        for chain in self.links.may_resolve(ref.path, fresh):
             for target in self.links.resolve(ref.path, chain):
                 if target.number == MODULE and passes_modules:
                     self._use_module_as_value(target, chain)

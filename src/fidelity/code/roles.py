@@ -2,6 +2,7 @@
 
 import re
 from enum import StrEnum
+from functools import lru_cache
 
 from fidelity.code.languages import LANGUAGE_OF_SUFFIX
 
@@ -56,19 +57,26 @@ def suffix_of(path: str) -> str:
 
 
 def role_of(path: str) -> Role:
-    name = path.rpartition("/")[2].lower()
+    if path.endswith(".txt") and _REQUIREMENTS.search(path):
+        return Role.CONFIG
+    return _role_by_name(path.rpartition("/")[2].lower())
+
+
+@lru_cache(maxsize=4096)
+def _role_by_name(name: str) -> Role:
     suffix = suffix_of(name)
     if suffix in LANGUAGE_OF_SUFFIX:
         return Role.PARSED
     if _LOCK_FILE.fullmatch(name):
         return Role.DATA
-    if _CONFIG_NAME.fullmatch(name) or _REQUIREMENTS.search(path):
+    if _CONFIG_NAME.fullmatch(name):
         return Role.CONFIG
     if not suffix:
         return Role.DOC if name.startswith(("readme", "licen", "change")) else Role.SCRIPT
     return _ROLE_OF_SUFFIX.get(suffix, Role.DATA)
 
 
+@lru_cache(maxsize=65_536)
 def is_test_path(path: str) -> bool:
     # A file-based router may well serve a page or endpoint called "test".
     if re.search(r"(?:^|/)app/.*\b(?:page|route|layout)\.[jt]sx?$", path):

@@ -84,14 +84,15 @@ def split(text: str) -> list[str]:
 @lru_cache(maxsize=200_000)
 def stems(text: str) -> tuple[str, ...]:
     """Stems in order. Scripts without spaces give overlapping pairs of characters."""
-    found: list[str] = []
-    for word in split(text):
-        if IDEOGRAPH.match(word):
-            found += [word[i : i + 2] for i in range(len(word) - 1)]
-        elif len(word) > 1:
-            stem = _APART.get(word) or _stem(word)
-            found.append(_CANONICAL.get(stem, stem))
-    return tuple(found)
+    return tuple(stem for word in _WORD.findall(text) for stem in _stems_of_word(word))
+
+
+@lru_cache(maxsize=100_000)
+def _stems_of_word(word: str) -> tuple[str, ...]:
+    if not word.isascii() and IDEOGRAPH.match(word):
+        return tuple(word[i : i + 2] for i in range(len(word) - 1))
+    stem = _APART.get(word := word.lower()) or _stem(word)
+    return (_CANONICAL.get(stem, stem),) if len(word) > 1 else ()
 
 
 def stem_set(text: str) -> set[str]:

@@ -58,6 +58,10 @@ class Linker:
         """The files of a module that is reached as an attribute of the module at `path`."""
         return ()
 
+    def sees_unimported(self, path: str) -> bool:
+        """Whether `neighbours` or `global_module` may have an answer for the file."""
+        return True
+
     def neighbours(self, path: str) -> Sequence[str]:
         """Files whose top-level names `path` sees without importing them, as in a Go package."""
         return ()

@@ -51,7 +51,7 @@ def _is_remark(statement: Node) -> bool:
 def _is_hollow(function: Node) -> bool:
     """Whether it does nothing, or nothing but refuse."""
     body = function.child_by_field_name("body")
-    statements = [node for node in body.named_children if not _is_remark(node)] if body else []
+    statements = (node for node in (body.named_children if body else ()) if not _is_remark(node))
     return all(
         node.type in ("pass_statement", "raise_statement") or node.text == b"..."
         for node in statements
@@ -68,10 +68,10 @@ def settle(draft: Draft, definitions: Mapping[int, Node]) -> None:
             overridden[base].add(method.name)
     for method, node in methods:
         holder = draft.symbols[method.parent]
-        if (
+        if _is_hollow(node) and (
             method.name in overridden[holder.name]
             or _BASE_NAME.fullmatch(holder.name)
             or any(base.endswith("ABC") for base in holder.bases)
             or _FOR_SUBCLASSES.search(draft.source, *span_of(node))
-        ) and _is_hollow(node):
+        ):
             method.body = Body.ABSTRACT

@@ -102,6 +102,9 @@ class PythonLinker(Linker):
         folder = posixpath.dirname(holders[0])
         return [path for path in self.files if path.startswith(f"{folder}/" if folder else "")]
 
+    def sees_unimported(self, path: str) -> bool:
+        return path.endswith("__init__.py")
+
     def global_module(self, path: str, name: str) -> Sequence[str]:
         """A package's own submodule, which it imports or lists in `__all__`."""
         if not path.endswith("__init__.py") or not (found := self.submodule(path, name)):
