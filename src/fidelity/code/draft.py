@@ -175,7 +175,9 @@ class Draft:
             tokens = set(own.translate(_NAMES_ONLY).split())
             tokens.update(map(str.encode, self._uses.get(number, ())))
             chains, members, in_code = zip(*map(_read_token, tokens or [b""]), strict=True)
-            in_text = map(_stems_of, set(b" ".join(literals[number]).translate(_WORDS_ONLY).split()))
+            in_text = map(
+                _stems_of, set(b" ".join(literals[number]).translate(_WORDS_ONLY).split())
+            )
             words = set(" ".join([*in_code, *in_text]).split())
             symbol.references = " ".join(set(" ".join(chains).split()))
             symbol.members = " ".join(set(" ".join(members).split()))

@@ -172,7 +172,7 @@ def _walk(root: Path) -> Iterator[str]:
     while pending:
         folder, rules = pending.pop()
         try:
-            with os.scandir(f"{root}/{folder}") as scan:
+            with os.scandir(f"{root}/{folder[:-1]}") as scan:
                 entries = sorted(scan, key=lambda entry: entry.name)
             if any(e.name == ".gitignore" and e.is_file(follow_symlinks=False) for e in entries):
                 rules = [_IgnoreFile(root, folder), *rules]

@@ -1,12 +1,13 @@
 """One project, read once: its files, symbols, links, entry points and surfaces."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
 from fidelity.code.extraction import Progress, extract_all
-from fidelity.code.facts import MODULE, Import, Symbol, Trigger
+from fidelity.code.facts import MODULE, Import, Kind, Symbol, Trigger
 from fidelity.code.files import Listing
 from fidelity.code.languages import linker_of
 from fidelity.code.languages.base import Entry
@@ -18,6 +19,8 @@ from fidelity.code.roles import Role
 from fidelity.code.surfaces import Surface, find_surfaces
 from fidelity.model.location import Location
 from fidelity.model.scorecard import Coverage
+
+_GENERATED = re.compile(r"/(?:gen|generated|pb|proto|oapi)(?:/|$)")
 
 
 class CodeIndex:
@@ -54,7 +57,25 @@ class CodeIndex:
 
     @cached_property
     def live(self) -> frozenset[Ref]:
-        return reach(self.links, self.entries, template_names(self.listing))
+        members = template_names(self.listing) | self._called_by_generated_code()
+        return reach(self.links, self.entries, members)
+
+    def _called_by_generated_code(self) -> set[str]:
+        """Server code that a build generates is often not committed, and may call any method."""
+        languages = {
+            facts.language
+            for path, facts in self.files.items()
+            for entry in facts.imports
+            if not facts.test and _GENERATED.search(entry.module)
+            if self.links.linker(path).is_broken(path, entry.module)
+            and not self.links.locate(path, entry.module)
+        }
+        return {
+            symbol.name
+            for facts in self.files.values()
+            for symbol in (facts.symbols if facts.language in languages else ())
+            if symbol.public and symbol.kind is Kind.METHOD
+        }
 
     @cached_property
     def surfaces(self) -> list[Surface]:

@@ -62,13 +62,15 @@ _ADMISSION = re.compile(
     rb"|(?:full|real|actual|proper|complete) implementation (?:would|will)"
     rb"|(?:return|returns|returning) (?:a )?(?:mock|dummy|fake|hard-?coded|synthetic|simulated) "
     rb"|simulat(?:e|ing) (?:\w+ )?(?:sending|processing|success)"
+    rb"|will (?:go|be added) here"
+    rb"|(?://|#) *(?:mock|dummy|fake|hard-?coded) (?:\w+ ){0,2}(?:data|response|result)"
     + "|".join(["", *_CJK_ADMISSIONS]).encode()
 )
 # One of these is in every admission, and they are far quicker to look for.
 _HINTS = (
     *b"todo fixme implement would simulat placeholder".split(),
     *(b"for now", b"in a real", b"mock ", b"dummy ", b"fake ", b"stub impl", b"synthetic "),
-    *(b"hardcoded ", b"hard-coded ", b"coming soon", b"under construction"),
+    *(b"hardcoded ", b"hard-coded ", b" here", b"coming soon", b"under construction"),
 )
 _CJK_HINTS = tuple(map(str.encode, _CJK_ADMISSIONS))
 

@@ -45,7 +45,7 @@ _CONFIG_NAME = re.compile(
 )
 _REQUIREMENTS = re.compile(r"(?:^|/)requirements/(?:base|common|main|local|dev|prod|test)\w*\.txt$")
 _TEST_PATH = re.compile(
-    r"(?:^|/)(?:tests?|__tests__|__mocks__|e2e|cypress|testdata|[\w-]+[-_]tests|tests[-_]\w+)/"
+    r"(?:^|/)(?:tests?|__tests__|__mocks__|e2e|benches|cypress|testdata|[\w-]+[-_]tests|tests[-_]\w+)/"
     r"|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$|(?:^|/)tests?\.rs$"
     r"|[._-](?:test|spec|cy)\.\w+$|_tests?\.\w+$|(?<=[a-z])(?:Tests?|IT)\.(?:java|kt|cs|swift|php)$"
 )

@@ -15,6 +15,11 @@ class Verb(StrEnum):
     BY_HAND = "by hand"
 
 
+class Side(StrEnum):
+    FRONT = "front end"
+    BACK = "back end"
+
+
 class Term(Struct, frozen=True):
     """An idea in a task, and the ways that code may spell it."""
 
@@ -54,6 +59,8 @@ class Clause(Struct, frozen=True, kw_only=True):
     qualifiers: tuple[Term, ...] = ()
     roles: frozenset[str] = frozenset()
     """Stems that say what kind of thing the subject is: component, service, model."""
+    side: Side | None = None
+    """Where the clause itself says that it belongs."""
     foreign: bool = False
     """Some of it is not English, so its words need not appear in the code."""
 

@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from fidelity.check.asks.ask import Ask, Clause, Verb
+from fidelity.check.asks.ask import Ask, Clause, Side, Verb
 from fidelity.check.asks.named import take_commands, take_names, take_paths, take_routes
 from fidelity.check.asks.terms import terms_of
 from fidelity.check.asks.verbs import verb_of
@@ -50,6 +50,14 @@ _LATIN_LANGUAGE = re.compile(
     r"|erstellen|implementieren|buat|tambah\w*|della|creare|implementare) ",
     re.IGNORECASE,
 )
+_SIDES = {
+    Side.FRONT: re.compile(
+        r"(?i)(?<![\w/])(?:front-? ?end|client-side)(?![\w/])|前端|フロントエンド"
+    ),
+    Side.BACK: re.compile(
+        r"(?i)(?<![\w/])(?:back-? ?end|server-side)(?![\w/])|后端|後端|バックエンド"
+    ),
+}
 
 
 def read_task(task: Task) -> Ask:
@@ -85,7 +93,9 @@ def read_clause(text: str, homes: list[str] | None = None, *, foreign: bool = Fa
     routes, rest = take_routes(text)
     writes_a_plan_file = bool(re.match(r"(?i)(?:create|write|update) \W?\S+\.md", rest))
     paths, rest = take_paths(rest, planning_files=writes_a_plan_file)
-    paths = homes or paths
+    # A folder in brackets is a remark on the file before it.
+    remarks = " ".join(re.findall(r"\([^()]* [^()]*\)", text))
+    paths = homes or [p for n, p in enumerate(paths) if not (n and p[-1] == "/" and p in remarks)]
     verb = verb_of(text, paths)
     if verb in (Verb.ADD, Verb.CHANGE):
         # Beside code, a document is something that it reads or writes, and a test its proof.
@@ -110,8 +120,14 @@ def read_clause(text: str, homes: list[str] | None = None, *, foreign: bool = Fa
         subject=tuple(subject),
         qualifiers=tuple(term for term in qualifiers if term not in subject),
         roles=frozenset(roles),
+        side=_side_of(text),
         foreign=foreign or bool(_OTHER_LETTER.search(text)),
     )
+
+
+def _side_of(text: str) -> Side | None:
+    sides = [side for side, pattern in _SIDES.items() if pattern.search(text)]
+    return sides[0] if len(sides) == 1 else None
 
 
 def _split_at_subject(text: str) -> tuple[str, str]:

@@ -22,7 +22,7 @@ _CHECKPOINT = _pattern(
 _BY_HAND = _pattern(
     r"(?:manual(?:ly)?|verify|confirm|review|audit|walk|ask|perform|conduct|run|re-?run|execute"
     r"|deploy(?! script)|publish|release|announce|demo|discuss|decide|research|investigate|evaluate"
-    r"|identify|analy[sz]e (?:the|current|existing)"
+    r"|compile(?= and)|type-check|identify|analy[sz]e (?:the|current|existing)"
     r"|assess|measure|profile(?= \w+ (?:usage|performance))|obtain|get (?:sign|approval|feedback)"
     r"|sign.?off|smoke.?test|merge|push|tag|submit|schedule a|notify the|check that|double.?check"
     r"|commit (?:all|the|changes|and)|open (?:a )?(?:pr|pull)|file .*\b(?:prs?|issues?)|final"
@@ -33,7 +33,7 @@ _BY_HAND = _pattern(
 _BY_HAND_ANYWHERE = _pattern(
     r"\b(?:by hand|manually (?:test|verif|check)\w*|manual (?:test|verif|check|qa|review|valid)\w*"
     r"|sign-?off|code review|penetration test\w*|user acceptance|usability test\w*|screen reader"
-    r"|cross-browser|(?:security|accessibility|compliance|responsiveness|performance)"
+    r"|cross-(?:browser|device)|(?:security|accessibility|compliance|responsiveness|performance)"
     r" (?:audit|review)|(?:audit|(?:validation|design|architecture) review)$"
     r"|(?:github|gitlab) repo(?:sitory)?|(?:production )?deployment test"
     r"|on (?:real|physical) devices?|quickstart\S* (?:validation|scenarios))\b"
@@ -82,6 +82,7 @@ _CHANGES = _pattern(
 # "Exporter: write summary.md" is about a program that writes the file.
 _LABELLED = _pattern(r"(?!doc|readme|update|write|add|create)\w+(?:er|or): (?:write|read|emit)")
 _RECORDING = _pattern(r"^(?:\w+ ){1,3}(?:demo\w*|walkthrough|tutorial|presentation) videos?$")
+_NAMED_AS_A_TEST = _pattern(r"^test_(?!utils?\.|helpers?\.)|[._](?:test|spec)\.")
 _TRIES = _pattern(r"test(?:ing)?\b|测试|測試")
 
 
@@ -123,7 +124,8 @@ def _is_by_hand(text: str, paths: list[str]) -> bool:
 def _verb_in_tests(text: str, paths: list[str]) -> Verb:
     """Not all that lies among the tests is one: there are fixtures, helpers and settings too."""
     support = r"(?i)conftest|fixture|setup\.|helper|util|mock|factor(?:y|ies)|__init__|config"
-    if all(re.search(support, path.rpartition("/")[2] or path) for path in paths):
+    names = [path.rpartition("/")[2] or path for path in paths]
+    if all(re.search(support, name) and not _NAMED_AS_A_TEST.search(name) for name in names):
         return Verb.SET_UP
     is_code = any(role_of(path) in (Role.PARSED, Role.OTHER_CODE) for path in paths)
     return Verb.TEST if is_code or _asks_for_tests(text) else Verb.SET_UP

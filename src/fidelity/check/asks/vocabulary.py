@@ -24,7 +24,8 @@ FILLER = frozenset(
     flow process processing procedure strategy approach solution measure work behavior behaviour
     data information value item option part case scenario way thing step phase task story spec
     requirement todo done note estimated dependencies priority backend frontend level type field
-    entry point input pattern library default defer enforce hardening
+    entry point input pattern library default defer enforce hardening typescript javascript smooth
+    certain awareness reuse design side
     """)
 ) - stem_set("task todo note port priority through")
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from functools import cached_property
 
-from fidelity.check.asks.ask import Term
+from fidelity.check.asks.ask import Side, Term
 from fidelity.code.facts import Kind
 from fidelity.code.index import CodeIndex
 from fidelity.code.linking import Ref
@@ -26,6 +26,10 @@ _TEXT_COMMENT = re.compile(
 )
 _UI_PACKAGES = frozenset({"react", "vue", "svelte", "@angular/core", "solid-js", "preact"})
 _UI_SUFFIXES = frozenset({"jsx", "tsx", "vue", "svelte", "astro"})
+_FOLDERS_OF = {
+    Side.FRONT: re.compile(r"(?:[^/]+/)?(?:[\w-]*front-?end[\w-]*|client|web)/"),
+    Side.BACK: re.compile(r"(?:[^/]+/)?(?:[\w-]*back-?end[\w-]*|server)/"),
+}
 _GENERIC_FILE_NAMES = frozenset(
     "index page route main mod lib __init__ layout views models urls forms tests".split()
 )
@@ -203,6 +207,13 @@ class Corpus:
             return True
         served = path in self._route_files
         return suffix_of(path) in ("js", "ts") and not served and self._in_ui_package(path)
+
+    def on_side(self, side: Side | None, paths: Iterable[str]) -> list[str]:
+        """Leaves out what lies in the other side's folder, in a project that has two."""
+        other = _FOLDERS_OF[Side.BACK if side is Side.FRONT else Side.FRONT]
+        if side is None or not any(map(_FOLDERS_OF[side].match, self.shelf_of)):
+            return list(paths)
+        return [path for path in paths if not other.match(path)]
 
     @cached_property
     def _route_files(self) -> set[str]:

@@ -31,6 +31,7 @@ _OPERATING = re.compile(
     r"|releas|version|install|bundl|typescript|maven|gradle|compos|ssl|https|pwa|coverage"
     r"|配置|部署|容器|脚本|环境|環境|設定|デプロイ|ビルド|构建|打包"
 )
+_SPANS_BOTH = re.compile(r"(?i)\b(?:connect|integrat|call|fetch|wire|sync)")
 _STORING = re.compile(
     r"(?i)schema|table|migrat|index|database|\bdb\b|sql|rls|polic|column|seed|trigger|model|proto"
     r"|数据库|資料庫|表|索引|迁移|テーブル|データベース"
@@ -50,6 +51,8 @@ class _Answer(Struct, frozen=True):
     absent: list[Term]
     working: Hit | None
     idle: Hit | None
+    has_subject: bool
+    """The working file holds every term of the subject."""
 
     @property
     def score(self) -> float:
@@ -77,6 +80,8 @@ class Described:
     def part(self, ask: Ask) -> Part:
         details = [d for d in ask.details if d.verb not in (Verb.TEST, Verb.BY_HAND, Verb.DOCUMENT)]
         files = self._files(ask)
+        if ask.title.side and not _SPANS_BOTH.search(ask.text):
+            files = frozenset(self.corpus.on_side(ask.title.side, files))
         ui = bool(wants_ui(ask.title)) and not files.isdisjoint(self._ui_files)
         title = self._answer(ask.title, files & self._ui_files if ui else files)
         below = [answer for d in details if (answer := self._answer(d, files))]
@@ -192,12 +197,12 @@ class Described:
         if not terms:
             return None
         hits = self.prose.search(terms, shelves, among=files, subject=clause.subject)
-        return _Answer(
-            terms,
-            absent,
-            next((hit for hit in hits if hit.runs), None),
-            next((hit for hit in hits if not hit.runs), None),
+        working = next((hit for hit in hits if hit.runs), None)
+        idle = next((hit for hit in hits if not hit.runs), None)
+        has_subject = (
+            working is not None and self.prose.share(clause.subject, [working.path]) > 0.99
         )
+        return _Answer(terms, absent, working, idle, has_subject)
 
     def _named_after(self, title: Clause, *, ui: bool) -> Part | None:
         """ "The cart summary component" is most likely something called CartSummary."""
@@ -252,7 +257,13 @@ def _is_convincing(clause: Clause, title: _Answer, below: Sequence[_Answer]) -> 
         built = _mean([answer.is_built for answer in below])
         backing = _mean([answer.score for answer in below])
         is_backed = built >= _ENOUGH or (built >= 0.5 and backing >= _BACKED)
-        return hit.in_file >= _ENOUGH and (is_backed or (hit.in_name > 0.99 and built >= 0.5))
+        is_named = hit.in_name > 0.99 and (built >= 0.5 or backing >= _BACKED)
+        return hit.in_file >= _ENOUGH and (is_backed or is_named)
     if len(title.terms) == 1:
         return hit.in_name > 0.99 or title.terms[0].firm
-    return hit.in_file >= _ENOUGH and hit.score >= _BACKED
+    if hit.in_file >= _ENOUGH and hit.score >= _BACKED:
+        return True
+    # What follows the subject often says why or how, in words that the code has no need of.
+    is_specific = len(clause.subject) > 1 or any(term.firm for term in clause.subject)
+    is_whole = title.has_subject and not title.absent
+    return is_specific and is_whole and hit.in_file >= _ENOUGH and hit.in_name > 0.2

@@ -68,12 +68,18 @@ class Documenting:
         return unsure(f"`{path}` comes closest to covering {words}", Location(path))
 
     def _coverage(self, path: str, terms: list[Term]) -> tuple[float, float]:
-        """The share of the terms in a document's name and headings, and in all of it."""
+        """The share of the terms in a document's name and headings, and in its best section."""
         if not terms:
             return 1.0, 1.0
         headings = re.findall(r"^#+ (.*)", self.corpus.code(path), re.MULTILINE)
         headed = stem_set(" ".join([title_of(path), *headings]))
+        held = [term for term in terms if self.corpus.has(path, term)]
+        sections = re.split(r"(?m)^##? ", self.corpus.code(path)) if len(held) > 1 else []
+        together = (
+            sum(spelt(term, words) for term in held)
+            for words in (stem_set(text) | self.corpus.title_words(path) for text in sections)
+        )
         return (
             sum(spelt(term, headed) for term in terms) / len(terms),
-            sum(self.corpus.has(path, term) for term in terms) / len(terms),
+            max(together, default=len(held)) / len(terms),
         )

@@ -4,25 +4,27 @@ import re
 from collections.abc import Sequence
 
 from fidelity.check.match.corpus import Corpus
-from fidelity.code.facts import Import
+from fidelity.code.facts import MODULE, Import
 from fidelity.code.linking import Ref
 
 # Any other import may be a way to the product: a client, a browser, a file or a process.
 _INWARD_MODULES = re.compile(
-    r"vitest|@jest/globals|jest|chai|mocha|(?:@fast-check/.*|fast-check)|(?:node:)?assert(?:/strict)?"
-    r"|node:test|bun:test|\^|(?:pytest|unittest|hypothesis|typing|__future__|datetime|decimal|math"
-    r"|re|json|time|uuid|random|string|collections|dataclasses|enum|itertools)(?:\..*)?"
-    r"|(?:org\.junit|org\.assertj|org\.hamcrest|net\.jqwik|java\.(?:util|time|math))(?:\..*)?"
+    r"vitest|@jest/globals|jest|chai|mocha|@fast-check/.*|fast-check|(?:node:)?assert(?:/strict)?"
+    r"|node:test|bun:test|(?:pytest|unittest|hypothesis|typing|__future__|datetime|decimal|math"
+    r"|re|json|time|uuid|random|string|collections|dataclasses|enum|itertools|io|pydantic"
+    r"|org\.junit|org\.assertj|org\.hamcrest|net\.jqwik|java\.(?:util|time|math))(?:\..*)?"
 )
-_OUTWARD_NAMES = frozenset(
+_SCRIPTS_WAYS_OUT = frozenset(
     """
     fetch require import page browser context request cy document window screen render global
-    globalThis process wx uni this open exec eval __import__ requireActual importActual Class
-    client live_server Selenium Thread
+    globalThis process wx uni this eval requireActual importActual
     """.split()
 )
+_WAYS_OUT = frozenset("open exec eval __import__ Class".split())
 _ASSIGNED = re.compile(r"\b(\w+)\s*(?::[^=\n;]{1,80})?=(?![=>])|\b(?:let|var) (\w+)")
-_FIXTURES = re.compile(r"\bdef test\w*\(\s*(?:self\s*,\s*)?(?!self\b)\w|usefixtures")
+_TAKES_FIXTURES = re.compile(r"(?:fixture.*\n\s*(?:async )?def \w+|def test\w*)\(([^)]*)")
+_PYTESTS_FIXTURES = frozenset("self tmp_path tmpdir monkeypatch capsys caplog mocker".split())
+_ONLY_A_TYPE = re.compile(r".*\.(?:\w*(?:Error|Exception|Timeout)|Response)")
 
 
 class Isolation:
@@ -43,41 +45,50 @@ class Isolation:
     def _find_ways_out(self, path: str) -> frozenset[str] | None:
         """The names that may lead a case of this file to the product; None if any might."""
         facts = self.index.files[path]
-        outward = [entry for entry in facts.imports if self._leads_out(entry)]
-        refs = [ref for ref, _ in self.index.symbols(path)]
+        # Go and Rust tests share their package's names with the product.
         if not facts.test or facts.syntax_error or facts.language in ("go", "rust"):
-            return None  # These share their package's names with the product.
-        if facts.language == "javascript":
-            if any(not entry.alias or entry.name == "*" for entry in outward):
-                return None
-            names = _OUTWARD_NAMES | {entry.alias for entry in outward}
-            if all(names.isdisjoint(self._names(ref)) for ref in refs):
-                return names
-            return names | self._shared_names(path)
-        neighbours = (t.path for ref in refs for t in self.index.links.resolve_all(ref))
-        if outward or any(other != path for other in neighbours):
             return None
-        takes_fixtures = _FIXTURES.search(code := self.corpus.code(path)) and "@given" not in code
-        names = _OUTWARD_NAMES - {"this"}
-        is_closed = all(names.isdisjoint(self._names(ref)) for ref in refs)
-        return names if is_closed and not takes_fixtures else None
+        outward = [entry for entry in facts.imports if self._leads_out(path, entry)]
+        if any(not entry.alias or entry.name == "*" for entry in outward):
+            return None
+        is_script = facts.language == "javascript"
+        names = (_SCRIPTS_WAYS_OUT if is_script else _WAYS_OUT) | {e.alias for e in outward}
+        refs = [ref for ref, _ in self.index.symbols(path)]
+        if any(not names.isdisjoint(self._names(ref)) for ref in refs):
+            return names | self._shared_names(path) if is_script else None
+        neighbours = {target.path for ref in refs for target in self.index.links.resolve_all(ref)}
+        return None if neighbours - {path} or self._takes_outside_fixtures(path) else names
 
-    def _leads_out(self, entry: Import) -> bool:
+    def _leads_out(self, path: str, entry: Import) -> bool:
+        if entry.guessed:
+            return bool(entry.name and self.index.links.locate(path, entry.module))
         return not _INWARD_MODULES.fullmatch(entry.module)
+
+    def _takes_outside_fixtures(self, path: str) -> bool:
+        code = self.corpus.code(path)
+        own = {symbol.name for _, symbol in self.index.symbols(path)} | _PYTESTS_FIXTURES
+        supplied = " ".join(re.findall(r"(?s)@(?:given|[\w.]*parametrize)\(.*?def ", code))
+        taken = {
+            name
+            for parameters in _TAKES_FIXTURES.findall(code)
+            for name in re.findall(r"(?:^|,)\s*(\w+)", parameters)
+        }
+        outside = [name for name in taken - own if name not in supplied and "mock" not in name]
+        return bool(outside) or "usefixtures" in code
 
     def _shared_names(self, path: str) -> set[str]:
         """What the file sets up outside its cases, which may hold anything."""
-        lines = self.corpus.code(path).split("\n")
+        lines = dict(enumerate(self.corpus.code(path).split("\n"), 1))
         names = set()
         for _, symbol in self.index.symbols(path):
             if symbol.test:
-                lines[symbol.line - 1 : symbol.end_line] = [""] * (
-                    symbol.end_line - symbol.line + 1
-                )
-            elif symbol.parent == 0:
+                lines.update(dict.fromkeys(range(symbol.line, symbol.end_line + 1), ""))
+            elif symbol.parent == MODULE:
                 names.add(symbol.name)
-        return names.union(*_ASSIGNED.findall("\n".join(lines))) - {""}
+        return names.union(*_ASSIGNED.findall("\n".join(lines.values()))) - {""}
 
     def _names(self, ref: Ref) -> set[str]:
         chains = self.index.symbol(ref).references.split()
-        return {name for chain in chains for name in chain.split(".")}
+        return {
+            n for chain in chains if not _ONLY_A_TYPE.fullmatch(chain) for n in chain.split(".")
+        }

@@ -37,6 +37,12 @@ _KINDS = (
         r"(?i)\bperf|[_a-z]perf(?:ormance|\b)|bench|load.?test|stress|locust|k6|latency|elapsed",
     ),
     _Kind(
+        "integration",
+        r"(?<!unit and )(?<!unit, )\bintegration test|集成测试|整合測試|[統結]合テスト",
+        rf"{_REQUESTS}|integration|e2e|end.to.end|springboottest|datajpatest|testcontainers|\bdb\b"
+        r"|db_?session|database|django|clirunner|subprocess|spawn|集成|^(?:.*/)?tests/.*\.rs|IT\.java",
+    ),
+    _Kind(
         "request-level",
         r"\b(?:api|endpoints?|views?|routes?) (?:integration|contract) test"
         r"|(?:integration|contract) tests? (?:for|of) [\w ]*\b(?:api|endpoints?|views|routes)\b",

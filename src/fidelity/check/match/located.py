@@ -52,7 +52,8 @@ class Located:
     def _in_folder(self, clause: Clause, hint: str, files: Sequence[str]) -> Part:
         if clause.verb is Verb.SET_UP:
             return found(f"`{hint}` is there", Location(files[0]))
-        code = [path for path in files if self.corpus.names(path)] or files
+        product = [path for path in files if self.corpus.shelf_of[path] is not Shelf.TEST] or files
+        code = [path for path in product if self.corpus.names(path)] or product
         return best([self._in_file(clause, path, folder=hint) for path in code])
 
     def _in_file(self, clause: Clause, path: str, folder: str = "") -> Part:

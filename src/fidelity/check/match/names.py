@@ -8,7 +8,7 @@ from fidelity.check.match.corpus import Shelf, plain_name, title_of
 from fidelity.check.match.parts import Part, best, missing, unsure
 from fidelity.check.match.paths import kind_of
 from fidelity.check.match.substance import Substance
-from fidelity.code.facts import MODULE, Kind
+from fidelity.code.facts import MODULE, Body, Kind
 from fidelity.code.linking import Ref
 from fidelity.code.words import stem_set, stems
 from fidelity.model.finding import Finding
@@ -41,6 +41,7 @@ _LAYERS = [
 _MAY_BE_INLINED = stem_set("service usecase repository dao controller")
 # Idle in a sentence, but `CreateOrder` is not `UpdateOrder`.
 _TELLING_FILLER = stem_set("create update")
+_CALLABLE_ROLES = stem_set("method function")
 _DOERS = stem_set("service function helper utility util engine module class method middleware")
 _VERB_PREFIXES = frozenset(stems("get use is has handle do on"))
 
@@ -136,7 +137,7 @@ class Names:
         part = best([part for distance, part in candidates if distance <= nearest + 1])
         if part.absent and nearest > 1:
             return None
-        return Part(part.finding, f"{part.reason} (taken for `{name}`)", part.places, part.refs)
+        return _taken_for(name, part)
 
     def _alike(
         self, path: str, name: str, core: set[str], roles: frozenset[str]
@@ -173,6 +174,7 @@ class Names:
         part = (
             defined
             or (self.substance.of_symbol(among_tests[0]) if among_tests else None)
+            or (self._shortened(name) if roles & _CALLABLE_ROLES else None)
             or self.used(name, [*homes, *shelves[Shelf.PRODUCT], *shelves[Shelf.CONFIG]])
             or self.renamed(name, roles, ui=not roles.isdisjoint(UI_ROLES))
         )
@@ -186,8 +188,26 @@ class Names:
                 return unsure(f"there is no `{name}`, but `{path}` may do its work")
         return missing(f"nothing is called `{name}`, or anything like it")
 
+    def _shortened(self, name: str) -> Part | None:
+        """A method that leaves out what its class says: `Plugins.List` for `ListPlugins`."""
+        wanted = set(stems(name)) - _VERB_PREFIXES
+        refs = [
+            ref
+            for path in self.corpus.shelves[Shelf.PRODUCT]
+            if wanted & self.corpus.title_words(path)
+            for ref, own in self.corpus.names(path)
+            if own - _VERB_PREFIXES == wanted - self.corpus.title_words(path) != set()
+            and self.index.symbol(ref).kind is Kind.METHOD
+            and self.index.symbol(ref).body is not Body.ABSTRACT
+        ]
+        return _taken_for(name, best(list(map(self.substance.of_symbol, refs)))) if refs else None
+
     def _is_interface(self, part: Part) -> bool:
         return all(self.index.symbol(ref).kind is Kind.TYPE for ref in part.refs)
+
+
+def _taken_for(name: str, part: Part) -> Part:
+    return Part(part.finding, f"{part.reason} (taken for `{name}`)", part.places, part.refs)
 
 
 def _is_agent_of(thing: str, act: str) -> bool:

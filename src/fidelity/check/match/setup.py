@@ -15,7 +15,7 @@ from fidelity.model.location import Location
 _TOKEN = re.compile(r"@?[A-Za-z][\w.-]*(?:/[\w.-]+)*", re.ASCII)
 _INSTALLS = re.compile(r"(?i)install|dependenc|packages?\b|crates?\b|安[装裝]|依赖|インストール")
 _ONE_DEPENDENCY = re.compile(r"(?i)(?:add|install) (?:the )?(\S+) (?:dependency|package|crate)\b")
-_STRUCTURE = re.compile(r"(?i)structure|skeleton|layout|director|folder|结构|結構|構造|目录")
+_STRUCTURE = re.compile(r"(?i)structure\b|skeleton|layout|director|folder|结构|結構|構造|目录")
 _PROJECT = re.compile(r"(?i)project|workspace|monorepo|module|\bapp\b|專案|项目|プロジェクト")
 
 

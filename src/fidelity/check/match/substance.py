@@ -23,8 +23,12 @@ _PLACEHOLDERS = {
     Body.FIXED: "returns fixed data",
 }
 _STEPS_DOWN = 2
+_SEVERAL = 3
 _CALLABLE = (Kind.FUNCTION, Kind.METHOD)
 _SETTING_UP = re.compile(r"__\w+__|constructor|[Nn]ew\w*|init|default|close|dispose|fmt")
+_MOCK_DATA = re.compile(
+    r"(?<![\w.])(?:mock_?|MOCK_)(?=[A-Z]|(?<=_))\w*(?i:data|s|response|result)\b"
+)
 _PRINTS = re.compile(r"(?i)log|print|show|display|report|echo|help|usage|version|banner|warn|info")
 
 
@@ -83,7 +87,30 @@ class Substance:
         stubs = [part for part in running if part.finding is Finding.STUB]
         if stubs and len(running) > len(stubs) >= len(running) / 2:
             return Part(Finding.PARTIAL, stubs[0].reason, stubs[0].places, stubs[0].refs)
-        return best(running or parts)
+        whole = best(running or parts)
+        return (self._riddled(path) if whole.found else None) or whole
+
+    def _riddled(self, path: str) -> Part | None:
+        """Partial, when several of a file's running functions, and a fair share, are not real."""
+        doers = [
+            ref
+            for ref, symbol in self.index.symbols(path)
+            if symbol.kind in _CALLABLE and symbol.name and symbol.body is not Body.ABSTRACT
+            if self.runs(ref)
+        ]
+        fakes = [
+            ref
+            for ref in doers
+            if self.index.symbol(ref).admission
+            or self.index.symbol(ref).body is Body.NOT_IMPLEMENTED
+        ]
+        if len(fakes) < _SEVERAL or len(fakes) * 5 < len(doers):
+            return None
+        first = self.index.symbol(fakes[0]).name
+        reason = (
+            f"`{first}` and {len(fakes) - 1} more functions of `{path}` say they are unfinished"
+        )
+        return Part(Finding.PARTIAL, reason, tuple(map(self.index.location, fakes)), tuple(fakes))
 
     def principals(self, path: str, about: frozenset[str] = frozenset()) -> list[Ref]:
         top = [
@@ -100,9 +127,10 @@ class Substance:
         variables = [(ref, s) for ref, s in top if s.kind is Kind.VARIABLE and s.value is None]
         related = [ref for ref, s in doers + variables if not wanted.isdisjoint(stems(s.name))]
         if namesakes:
-            return [
-                ref for ref in related if self.index.symbol(ref).kind is not Kind.CLASS
-            ] + namesakes
+            # An unused class is not saved by its errors and helpers; an unused helper is by them.
+            is_main = any(self.index.symbol(ref).name[0].isupper() for ref in namesakes)
+            classes = [ref for ref in related if self.index.symbol(ref).kind is Kind.CLASS]
+            return [ref for ref in related if not (is_main and ref in classes)] + namesakes
         does_work = any(self.index.symbol(ref).kind is not Kind.VARIABLE for ref in related)
         if does_work and any(map(self.runs, related)):
             return related
@@ -189,8 +217,16 @@ class Substance:
     def admission(self, ref: Ref) -> int | None:
         """The line where a function, or most of a class, owns up to being unfinished."""
         members: Sequence[Ref] = self.methods(ref) or [ref]
-        lines = [line for member in members if (line := self.index.symbol(member).admission)]
+        lines = [line for member in members if (line := _admission(self.index.symbol(member)))]
         return lines[0] if len(lines) * 2 >= len(members) else None
+
+
+def _admission(symbol: Symbol) -> int:
+    """Calling its data mock data is as good as saying so."""
+    is_openly_fake = "mock" in symbol.name.lower()
+    if "ock" in symbol.references.lower() and not is_openly_fake and symbol.kind in _CALLABLE:
+        return symbol.admission or symbol.line * bool(_MOCK_DATA.search(symbol.references))
+    return symbol.admission
 
 
 def _flaw(symbol: Symbol, *, serves: bool = False) -> str:

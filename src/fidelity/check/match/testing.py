@@ -88,6 +88,9 @@ class Testing:
             if not hint and (scripts := [p for p in others if p.endswith((".sh", ".bats"))]):
                 return unsure(f"the tests are not parsed: `{scripts[0]}`", Location(scripts[0]))
             return missing("the project has no such tests")
+        files = self.corpus.on_side(ask.title.side, files)
+        if not files:
+            return missing(f"the {ask.title.side} has no tests")
         files, kind = of_the_kind(self.corpus, ask.title.text, files)
         if not files:
             return missing(f"the project has no {kind} tests")

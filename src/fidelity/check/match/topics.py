@@ -71,19 +71,19 @@ class Topics:
             return part
         terms = self._terms(ask, hint)
         wanted = levels_in(f"{ask.title.text} {hint}")
-        fitting = [p for p in files if not wanted or not levels_in(p) or wanted & levels_in(p)]
+        fitting = [p for p in files if not wanted or not (own := self._levels(p)) or wanted & own]
         if not terms:
-            if not fitting and all("unit" in levels_in(path) for path in files):
+            if not fitting and all("unit" in self._levels(path) for path in files):
                 return missing(f"the project has no {min(wanted)} tests")
             return self._by_details(ask, fitting or files)
         aim = self._nearest(files, terms)
-        if own := self._answers(ask, hint, fitting, terms):
-            return best([self.cases.assess(answer.cases) for answer in own])
+        if answers := self._answers(ask, hint, fitting, terms):
+            return best([self.cases.assess(answer.cases) for answer in answers])
         closest = unsure(
             f"`{aim.path}` comes closest to testing {_words(terms)}", Location(aim.path)
         )
         if aim.path not in fitting and self._is_about(ask, hint, aim, terms):
-            if hint or "unit" in levels_in(aim.path):
+            if hint or "unit" in self._levels(aim.path):
                 level = min(wanted)
                 return missing(f"no {level} test is about {_words(terms)}", Location(aim.path))
             return closest
@@ -92,6 +92,10 @@ class Topics:
         if ask.details and aim.in_case > 0.3 and self._backing(ask, [aim.path]) >= 0.75:
             return self.cases.assess(aim.cases)
         return closest
+
+    def _levels(self, path: str) -> set[str]:
+        """Tests that stand in a file of product code are unit tests."""
+        return levels_in(path) if self.corpus.index.files[path].test else {"unit"}
 
     def _answers(
         self, ask: Ask, hint: str, files: Sequence[str], terms: Sequence[Term]
@@ -148,7 +152,8 @@ class Topics:
         self, ask: Ask, hint: str, aim: _Aim, terms: Sequence[Term], files: Sequence[str]
     ) -> bool:
         if hint:
-            return aim.in_case < _PLAINLY or aim.in_title == 0
+            is_inline = aim.in_title > 0 and not self.corpus.index.files[aim.path].test
+            return (aim.in_case < _PLAINLY or aim.in_title == 0) and not is_inline
         if not self._speak_alike(ask.title):
             latin = [
                 term for term in terms if term.label.isascii() and term.label in ask.text.lower()
