@@ -1,21 +1,20 @@
-"""Reads the briefs that a person supplies."""
+"""Reads the briefs that a person supplies. Each format's reader is imported when it is met."""
 
 import os
 import stat
 from collections.abc import Sequence
 from itertools import accumulate
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from fidelity.brief.checklist import checklist_entries
-from fidelity.brief.entries import Entry, groups_of, tasks_of
-from fidelity.brief.outline import Outline
-from fidelity.brief.prose import prose_entries
-from fidelity.brief.sentences import request_entries
 from fidelity.model import limits
 from fidelity.model.brief import Brief, Task
 from fidelity.model.errors import BriefError
+
+if TYPE_CHECKING:
+    from fidelity.brief.entries import Entry
 
 TYPED = "--brief"
 _NAMED_SOURCES = 3
@@ -29,6 +28,8 @@ def load_brief(root: Path, specs: Sequence[Path], text: str | None) -> Brief:
     files = {_name(root, file): file for file in (_locate(root, spec) for spec in specs)}
     briefs = [_not_empty(parse_brief(path, read(path, file))) for path, file in files.items()]
     if text is not None:
+        from fidelity.brief.sentences import request_entries
+
         typed = decode(TYPED, os.fsencode(text))
         briefs.append(_not_empty(brief_of(TYPED, request_entries(typed))))
     if not briefs:
@@ -43,6 +44,10 @@ def parse_brief(path: str, content: bytes) -> Brief:
         from fidelity.brief.deliverables import yaml_tasks
 
         return _within_limits(Brief(source=path, supplied=True, tasks=yaml_tasks(path, text)))
+    from fidelity.brief.checklist import checklist_entries
+    from fidelity.brief.outline import Outline
+    from fidelity.brief.prose import prose_entries
+
     outline = Outline(path, text)
     entries = checklist_entries(outline.root) or prose_entries(
         outline.root, plain_text=path.lower().endswith(".txt")
@@ -50,7 +55,9 @@ def parse_brief(path: str, content: bytes) -> Brief:
     return brief_of(path, entries, outline.warnings)
 
 
-def brief_of(path: str, entries: Sequence[Entry], warnings: Sequence[str] = ()) -> Brief:
+def brief_of(path: str, entries: "Sequence[Entry]", warnings: Sequence[str] = ()) -> Brief:
+    from fidelity.brief.entries import groups_of, tasks_of
+
     tasks, groups = tasks_of(path, entries), groups_of(entries)
     brief = Brief(source=path, supplied=True, tasks=tasks, groups=groups, warnings=tuple(warnings))
     return _within_limits(brief)

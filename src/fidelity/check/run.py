@@ -38,13 +38,16 @@ def check(request: Request, progress: Progress | None = None) -> Reading:
     change = change_since(root, request.since) if request.since is not None else None
 
     index = CodeIndex(root, progress)
-    brief = brief or _discovered_brief(root, index)
-    tasks = brief.tasks if brief else ()
-    matcher = Matcher(index, {task.source.path for task in tasks})
+    with index.tracing():
+        readings = quality.measure(index, settings.quality.sarif)
+        brief = brief or _discovered_brief(root, index)
+        tasks = brief.tasks if brief else ()
+        asks = [read_task(task) for task in tasks]
+        matcher = Matcher(index, {task.source.path for task in tasks})
+        matcher.look_ahead(asks)
     corpus = matcher.corpus
-    plan = [Matched(task, ask := read_task(task), matcher.judge(ask)) for task in tasks]
+    plan = [Matched(task, ask, matcher.judge(ask)) for task, ask in zip(tasks, asks, strict=True)]
     basis = basis_of(brief, corroborated=_code_corroborates(corpus, plan))
-    readings = quality.measure(index, settings.quality.sarif)
     project, warnings = root.resolve().name, brief.warnings if brief else ()
     if brief is None or basis.grade is BasisGrade.WITHHELD:
         return Withheld(

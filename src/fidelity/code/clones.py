@@ -6,9 +6,9 @@ copy with other names is as often a convention as a mistake.
 
 import re
 from collections.abc import Sequence
-from hashlib import blake2b
-from itertools import compress, count
+from itertools import accumulate, compress, count
 from struct import pack, unpack_from
+from zlib import crc32
 
 WINDOW = 6
 """The lines in a run."""
@@ -28,14 +28,16 @@ def shingles(code: bytes) -> bytes:
     words = code.translate(None, _NOT_IN_WORDS).split(b"\n")
     numbers = list(compress(count(1), words))
     lines = [every[number - 1] for number in numbers]
-    runs = map(b"\n".join, zip(*(lines[n:] for n in range(WINDOW)), strict=False))
-    trivial = pack("<Q", TRIVIAL)
+    # Python hashes a tuple of integers the same way in every process.
+    sums = list(map(crc32, lines))
+    runs = map(hash, zip(*(sums[n:] for n in range(WINDOW)), strict=False))
+    ends = [0, *accumulate(map(len, lines))]
     hashes = [
-        blake2b(run, digest_size=_HASH_BYTES).digest() if len(run) >= _FEWEST_BYTES else trivial
-        for run in runs
+        run if end - start + WINDOW > _FEWEST_BYTES else TRIVIAL
+        for run, start, end in zip(runs, ends, ends[WINDOW:], strict=False)
     ]
-    hashes += [trivial] * (len(lines) - len(hashes))
-    return b"".join(hashes) + pack(f"<{len(numbers)}I", *numbers)
+    hashes += [TRIVIAL] * (len(lines) - len(hashes))
+    return pack(f"<{len(hashes)}q{len(numbers)}I", *hashes, *numbers)
 
 
 def line_count(packed: bytes) -> int:
@@ -43,7 +45,7 @@ def line_count(packed: bytes) -> int:
 
 
 def fingerprints(packed: bytes) -> Sequence[int]:
-    return unpack_from(f"<{line_count(packed)}Q", packed)
+    return unpack_from(f"<{line_count(packed)}q", packed)
 
 
 def line_numbers(packed: bytes) -> Sequence[int]:

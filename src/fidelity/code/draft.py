@@ -143,7 +143,7 @@ class Draft:
             path=self.path,
             language=language,
             digest=digest,
-            lines=sum(1 for line in uncommented.split(b"\n") if line and not line.isspace()),
+            lines=len(uncommented.translate(None, b" \t\r\f\v").split()),
             test=self.test,
             syntax_error=syntax_error,
             package=self.package,
@@ -179,8 +179,8 @@ class Draft:
                 _stems_of, set(b" ".join(literals[number]).translate(_WORDS_ONLY).split())
             )
             words = set(" ".join([*in_code, *in_text]).split())
-            symbol.references = " ".join(set(" ".join(chains).split()))
-            symbol.members = " ".join(set(" ".join(members).split()))
+            symbol.references = " ".join(set(filter(None, chains)))
+            symbol.members = " ".join(set(filter(None, members)))
             symbol.words = " ".join(words)
             everything |= words
         return everything

@@ -4,13 +4,17 @@ import hashlib
 import os
 import signal
 from collections.abc import Callable, Iterator
+from functools import cache
 from pathlib import Path
+
+import msgspec
 
 from fidelity.code.facts import FileFacts
 from fidelity.code.files import Listing
 from fidelity.code.languages import LANGUAGE_OF_SUFFIX, reader_of
 from fidelity.code.roles import Role, is_test_path, suffix_of
 from fidelity.model.scorecard import SkipReason
+from fidelity.system.aside import cores
 from fidelity.system.cache import Cache
 
 Progress = Callable[[int, int], None]
@@ -38,8 +42,8 @@ def extract(path: str, source: bytes) -> FileFacts | None:
 
 
 def extract_all(listing: Listing, progress: Progress | None = None) -> dict[str, FileFacts]:
-    cache = Cache(listing.root, "facts", _extractor_version(), FileFacts)
-    stored = cache.load()
+    kept = Cache(listing.root, "facts", extractor_version(), FileFacts)
+    stored = kept.load()
     files: dict[str, FileFacts] = {}
     stale: dict[str, bytes] = {}
     for path in listing.with_role(Role.PARSED):
@@ -57,13 +61,12 @@ def extract_all(listing: Listing, progress: Progress | None = None) -> dict[str,
         if progress:
             progress(done, len(stale))
     if stale or len(files) != len(stored):
-        cache.save(files)
+        kept.save(files)
     return dict(sorted(files.items()))
 
 
 def _extract_each(sources: dict[str, bytes]) -> Iterator[FileFacts | None]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = min(cores or 1, _MOST_WORKERS)
+    workers = min(cores(), _MOST_WORKERS)
     if workers == 1 or sum(map(len, sources.values())) < _BYTES_WORTH_A_POOL:
         yield from map(extract, sources, sources.values())
         return
@@ -74,16 +77,25 @@ def _extract_each(sources: dict[str, bytes]) -> Iterator[FileFacts | None]:
         workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
     )
     try:
-        yield from pool.map(extract, sources, sources.values(), chunksize=_FILES_PER_BATCH)
+        packed = pool.map(_extract_packed, sources, sources.values(), chunksize=_FILES_PER_BATCH)
+        yield from map(msgspec.msgpack.Decoder(FileFacts | None).decode, packed)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _extract_packed(path: str, source: bytes) -> bytes:
+    """Far quicker to pass between processes than a pickle."""
+    return msgspec.msgpack.encode(extract(path, source))
 
 
 def _digest(source: bytes) -> str:
     return hashlib.sha256(source).hexdigest()
 
 
-def _extractor_version() -> str:
+@cache
+def extractor_version() -> str:
     """Changes with this package's code, so that an upgrade never reads older facts."""
-    modules = sorted(Path(__file__).parent.rglob("*.py"))
-    return _digest(b"".join(module.read_bytes() for module in modules))
+    folders = sorted(os.walk(Path(__file__).parent))
+    modules = [f"{at}/{name}" for at, _, names in folders for name in sorted(names)]
+    stamps = [(path, os.stat(path)) for path in modules if path.endswith(".py")]  # noqa: PTH116
+    return _digest(repr([(p, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for p, s in stamps]).encode())

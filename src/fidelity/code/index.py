@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -19,7 +20,9 @@ from fidelity.code.roles import Role
 from fidelity.code.surfaces import Surface, find_surfaces
 from fidelity.model.location import Location
 from fidelity.model.scorecard import Coverage
+from fidelity.system.aside import Aside
 
+_SYMBOLS_WORTH_A_CORE = 3_000
 _GENERATED = re.compile(r"/(?:gen|generated|pb|proto|oapi)(?:/|$)")
 
 
@@ -55,6 +58,19 @@ class CodeIndex:
         }
         return frozenset(marked | {entry.path for entry in self.entries})
 
+    @contextmanager
+    def tracing(self) -> Iterator[None]:
+        """Work out `live` on another core while the body does something else."""
+        if sum(len(facts.symbols) for facts in self.files.values()) < _SYMBOLS_WORTH_A_CORE:
+            yield
+            return
+        aside = Aside(lambda: (self.entries, [tuple(ref) for ref in self.live]))
+        try:
+            yield
+        finally:
+            self.entries, live = aside.result()
+        self.live = frozenset(map(Ref._make, live))
+
     @cached_property
     def live(self) -> frozenset[Ref]:
         members = template_names(self.listing) | self._called_by_generated_code()
@@ -66,7 +82,7 @@ class CodeIndex:
             facts.language
             for path, facts in self.files.items()
             for entry in facts.imports
-            if not facts.test and _GENERATED.search(entry.module)
+            if "/" in entry.module and not facts.test and _GENERATED.search(entry.module)
             if self.links.linker(path).is_broken(path, entry.module)
             and not self.links.locate(path, entry.module)
         }

@@ -37,27 +37,37 @@ class _Scope:
             self.exported.setdefault(export.name, []).append(export.local)
 
 
+class _Scopes(dict[str, _Scope]):
+    def __init__(self, files: Mapping[str, FileFacts]) -> None:
+        self.files = files
+
+    def __missing__(self, path: str) -> _Scope:
+        self[path] = _Scope(self.files[path])
+        return self[path]
+
+
 class Links:
     def __init__(self, files: Mapping[str, FileFacts], linkers: Mapping[str, Linker]) -> None:
         self.files = files
         self.linkers = linkers
-        self._scopes = {path: _Scope(facts) for path, facts in files.items()}
+        self._scopes = _Scopes(files)
         self._located: dict[tuple[str, str], Sequence[str]] = {}
         self._names: dict[tuple[str, str], tuple[Ref, ...]] = {}
         self._members: dict[tuple[str, str], tuple[Ref, ...]] = {}
-        self._children: dict[str, Mapping[int, list[int]]] = {}
+        self._children: dict[str, dict[int, list[int]]] = {}
         self._depth = 0
 
     def symbol(self, ref: Ref) -> Symbol:
         return self.files[ref.path].symbols[ref.number]
 
     def children(self, ref: Ref) -> list[Ref]:
-        if ref.path not in self._children:
-            by_parent = defaultdict(list)
-            for number, symbol in enumerate(self.files[ref.path].symbols):
-                by_parent[symbol.parent].append(number)
-            self._children[ref.path] = by_parent
-        return [Ref(ref.path, n) for n in self._children[ref.path].get(ref.number, ())]
+        path, number = ref
+        if path not in self._children:
+            by_parent = self._children.setdefault(path, defaultdict(list))
+            for child, symbol in enumerate(self.files[path].symbols):
+                by_parent[symbol.parent].append(child)
+        found = self._children[path].get(number)
+        return [Ref(path, child) for child in found] if found else []
 
     def linker(self, path: str) -> Linker:
         return self.linkers[self.files[path].language]
@@ -93,12 +103,12 @@ class Links:
 
     def follow(self, path: str, entry: Import) -> tuple[Ref, ...]:
         """What an import binds."""
-        modules = tuple(Ref(target, MODULE) for target in self.locate(path, entry.module))
-        if not entry.name or entry.name == "*":
-            return modules
+        targets = self.locate(path, entry.module)
+        if not entry.name or entry.name == "*" or not targets:
+            return tuple([Ref(target, MODULE) for target in targets])
         head, _, rest = entry.name.partition(".")
-        found = tuple(ref for module in modules for ref in self.exported(module.path, head))
-        if not found and (path,) == tuple(module.path for module in modules):
+        found = tuple([ref for target in targets for ref in self.exported(target, head)])
+        if not found and list(targets) == [path]:
             found = self._global(path, head)
         return self._descend(found, rest) if rest else found
 

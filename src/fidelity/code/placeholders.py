@@ -88,17 +88,16 @@ def classify(code: str, text: str, parameters: Sequence[str]) -> Body:
     if _GETTER.fullmatch(code):
         return Body.REAL
     names -= _SYNTAX
-    logging = {name for name in names if _LOGGING.fullmatch(name)}
-    replying = {name for name in names if _REPLYING.fullmatch(name)}
+    logging = set(filter(_LOGGING.fullmatch, names))
+    replying = set(filter(_REPLYING.fullmatch, names))
     doing = names - logging - replying
-    if _REFUSAL.search(text) and all(
-        _RAISING.fullmatch(name) or name.partition(".")[0] in parameters for name in doing
-    ):
+    only_raises = all(_RAISING.fullmatch(n) or n.partition(".")[0] in parameters for n in doing)
+    if only_raises and _REFUSAL.search(text):
         return Body.NOT_IMPLEMENTED
-    gives_a_value = bool(replying) or bool(re.search(r"\breturn\b(?!\s*(?:nil|None|;|$))", text))
-    if logging and not gives_a_value and all(n.partition(".")[0] in parameters for n in doing):
+    only_logs = logging and not replying and all(n.partition(".")[0] in parameters for n in doing)
+    if only_logs and not re.search(r"\breturn\b(?!\s*(?:nil|None|;|$))", text):
         return Body.REAL if _acts_on(code, parameters) else Body.LOGS_ONLY
-    if doing - set(_LOCAL.findall(code)) or doing & set(parameters):
+    if "." in "".join(doing) or doing & set(parameters) or doing - set(_LOCAL.findall(code)):
         return Body.REAL
     return Body.IGNORES_INPUT if any(map(_carries_input, parameters)) else Body.FIXED
 

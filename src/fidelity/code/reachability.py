@@ -18,9 +18,10 @@ _TYPES = (Kind.CLASS, Kind.TYPE)
 def reach(links: Links, entries: Iterable[Entry], members: Iterable[str]) -> frozenset[Ref]:
     """`members` are names used from outside the parsed code, as by templates."""
     walk = _Walk(links, members)
+    starts_unasked = Trigger.ENTRY
     for path, facts in links.files.items():
         for number, symbol in enumerate(facts.symbols):
-            if symbol.trigger is Trigger.ENTRY and not facts.test:
+            if symbol.trigger is starts_unasked and not facts.test:
                 walk.enter(Entry(path))
                 walk.mark(Ref(path, number))
     for entry in entries:
@@ -31,6 +32,7 @@ def reach(links: Links, entries: Iterable[Entry], members: Iterable[str]) -> fro
 class _Walk:
     def __init__(self, links: Links, members: Iterable[str]) -> None:
         self.links = links
+        self.files = links.files
         self.live: set[Ref] = set()
         self.queue: list[Ref] = []
         self.members = set(members)
@@ -50,7 +52,7 @@ class _Walk:
                         self.detached[holder].append(Ref(path, number))
 
     def mark(self, ref: Ref) -> None:
-        if ref not in self.live and not self.links.symbol(ref).test_only:
+        if ref not in self.live and not self.files[ref[0]].symbols[ref[1]].test_only:
             self.live.add(ref)
             self.queue.append(ref)
 
@@ -94,13 +96,16 @@ class _Walk:
                 pending += [n for n in named if self.links.symbol(n).kind in _TYPES]
 
     def _parts(self, ref: Ref) -> list[Ref]:
-        inside = [c for c in self.links.children(ref) if not self.links.symbol(c).owner]
-        return inside + self.detached.get(ref, [])
+        inside = self.links.children(ref)
+        if not self.detached:
+            return inside
+        return [c for c in inside if not self.links.symbol(c).owner] + self.detached.get(ref, [])
 
     def _visit(self, ref: Ref) -> None:
-        symbol = self.links.symbol(ref)
-        if ref.number != MODULE:
-            self.mark(Ref(ref.path, symbol.parent))
+        path, number = ref
+        symbol = self.files[path].symbols[number]
+        if number != MODULE and (path, symbol.parent) not in self.live:
+            self.mark(Ref(path, symbol.parent))
         self._follow_references(ref, symbol)
         for entry in self.imports.get(ref, ()):
             for target in self.links.locate(ref.path, entry.module):
@@ -112,7 +117,8 @@ class _Walk:
                 for bound in self.links.follow(ref.path, entry):
                     self.mark(bound if entry.guessed else Ref(bound.path, MODULE))
         for part in self._parts(ref):
-            self._consider(part, inside=symbol)
+            if part not in self.live:
+                self._consider(part, inside=symbol)
         for waiting in self.awaiting_receiver.pop(ref, ()):
             self.mark(waiting)
 
@@ -123,14 +129,14 @@ class _Walk:
                 self.mark(method)
 
     def _follow_references(self, ref: Ref, symbol: Symbol) -> None:
-        self._use_members(set(symbol.members.split()))
+        if not self.members.issuperset(members := symbol.members.split()):
+            self._use_members(set(members))
         seen = self.chains_seen[ref.path]
         fresh = set(symbol.references.split()) - seen
         seen |= fresh
-        passes_modules = self.links.linker(ref.path).modules_are_values
         for chain in self.links.may_resolve(ref.path, fresh):
             for target in self.links.resolve(ref.path, chain):
-                if target.number == MODULE and passes_modules:
+                if target.number == MODULE and self.links.linker(ref.path).modules_are_values:
                     self._use_module_as_value(target, chain)
                 else:
                     self.mark(target)

@@ -35,7 +35,7 @@ class Surface(Struct, frozen=True, kw_only=True):
 
 def find_surfaces(links: Links, live: frozenset[Ref]) -> list[Surface]:
     prefixes = _Prefixes(links, live)
-    handlers = _Handlers(links)
+    handlers = prefixes.handlers
     found = []
     for path, facts in links.files.items():
         if facts.test:
@@ -73,7 +73,7 @@ def find_surfaces(links: Links, live: frozenset[Ref]) -> list[Surface]:
 class _Handlers:
     def __init__(self, links: Links) -> None:
         self.links = links
-        self.methods: dict[str, list[Ref]] | None = None
+        self.methods: dict[str, list[tuple[str, int]]] | None = None
 
     def of(self, symbol: Ref, handler: str) -> tuple[Ref, ...]:
         links = self.links
@@ -107,9 +107,10 @@ class _Handlers:
             self.methods = defaultdict(list)
             for path, facts in self.links.files.items():
                 for number, symbol in enumerate(() if facts.test else facts.symbols):
-                    if symbol.kind is Kind.METHOD and symbol.body is not Body.ABSTRACT:
-                        self.methods[symbol.name].append(Ref(path, number))
-        return self.methods.get(name, [])
+                    self.methods[symbol.name].append((path, number))
+        named = map(Ref._make, self.methods.get(name, ()))
+        symbols = [(ref, self.links.symbol(ref)) for ref in named]
+        return [ref for ref, s in symbols if s.kind is Kind.METHOD and s.body is not Body.ABSTRACT]
 
 
 class _Prefixes:

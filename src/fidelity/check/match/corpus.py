@@ -14,6 +14,7 @@ from fidelity.code.facts import Kind
 from fidelity.code.index import CodeIndex
 from fidelity.code.linking import Ref
 from fidelity.code.roles import Role, is_test_path, suffix_of
+from fidelity.code.texts import without_comments, words_of_texts
 from fidelity.code.words import IDEOGRAPH, stem_set, stems
 from fidelity.model.location import Location
 
@@ -21,9 +22,7 @@ _PLANS = re.compile(
     r"(?:^|/)(?:\.kiro|\.specify|openspec|\.claude|\.cursor|\.codex|\.gemini|\.qwen|\.windsurf"
     r"|\.roo|\.agents?|\.serena|\.github/(?:prompts|agents|skills)|history/prompts|specs/\d[^/]*)/"
 )
-_TEXT_COMMENT = re.compile(
-    r"<!--.*?-->|/\*\s.*?\*/|\{#.*?#\}|^[ \t]*(?:#(?![!\w])|//|-- )[^\n]*", re.DOTALL | re.MULTILINE
-)
+_BLANKS = re.sub(rb"[^\n]", b" ", bytes(range(256)))
 _UI_PACKAGES = frozenset({"react", "vue", "svelte", "@angular/core", "solid-js", "preact"})
 _UI_SUFFIXES = frozenset({"jsx", "tsx", "vue", "svelte", "astro"})
 _FOLDERS_OF = {
@@ -70,7 +69,7 @@ class Corpus:
                 self.shelf_of[path] = self._shelf(path, role)
                 self.shelves[self.shelf_of[path]].append(path)
         self._words: dict[str, frozenset[str]] = {}
-        self._shelf_words: dict[Shelf, list[tuple[str, frozenset[str]]]] = {}
+        self._files_by_stem: dict[Shelf, dict[str, list[str]]] = {}
         self._titles: dict[str, frozenset[str]] = {}
         self._notes: dict[str, set[str]] = {}
         self._used: dict[str, list[str]] = {}
@@ -92,13 +91,10 @@ class Corpus:
             if path in self.index.files:
                 source = bytearray(listing.source(path) or b"")
                 for start, end in self._comment_spans(path):
-                    source[start:end] = re.sub(rb"[^\n]", b" ", source[start:end])
+                    source[start:end] = source[start:end].translate(_BLANKS)
                 self._code[path] = source.decode(errors="replace")
-            elif listing.roles.get(path) is Role.DOC:
-                self._code[path] = listing.text(path)
             else:
-                blank = lambda comment: "\n" * comment[0].count("\n")  # noqa: E731
-                self._code[path] = _TEXT_COMMENT.sub(blank, listing.text(path))
+                self._code[path] = without_comments(listing, path)
         return self._code[path]
 
     def _comment_spans(self, path: str) -> Iterable[tuple[int, int]]:
@@ -108,10 +104,31 @@ class Corpus:
     def words(self, path: str) -> frozenset[str]:
         """The stems of a file's code, strings and own name."""
         if path not in self._words:
-            facts = self.index.files.get(path)
-            inside = facts.words.split() if facts else stem_set(self.code(path))
-            self._words[path] = frozenset([*inside, *self.title_words(path)])
+            self._words[path] = frozenset(self._stems_in(path))
         return self._words[path]
+
+    def _stems_in(self, path: str) -> list[str]:
+        facts = self.index.files.get(path)
+        known = facts.words if facts else self._texts.get(path)
+        inside = stem_set(self.code(path)) if known is None else known.split()
+        return [*inside, *self.title_words(path)]
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        searched = (p for p, shelf in self.shelf_of.items() if shelf is not Shelf.DOC)
+        return words_of_texts(
+            self.index.listing, (p for p in searched if p not in self.index.files)
+        )
+
+    def with_words(self, wanted: Iterable[str], shelf: Shelf = Shelf.PRODUCT) -> list[str]:
+        """The files of a shelf that hold all the stems, in order."""
+        if shelf not in self._files_by_stem:
+            by_stem = self._files_by_stem.setdefault(shelf, defaultdict(list))
+            for path in self.shelves[shelf]:
+                for stem in self._stems_in(path):
+                    by_stem[stem].append(path)
+        lists = [self._files_by_stem[shelf].get(stem, ()) for stem in wanted]
+        return sorted(set(lists[0]).intersection(*lists[1:])) if lists else self.shelves[shelf]
 
     def title_words(self, path: str) -> frozenset[str]:
         if path not in self._titles:
@@ -136,19 +153,12 @@ class Corpus:
 
     def holders(self, term: Term, shelf: Shelf = Shelf.PRODUCT) -> frozenset[str]:
         if (term, shelf) not in self._holders:
-            paths = self.shelves[shelf]
-            if not term.foreign:
-                starts = {spelling[0] for spelling in term.spellings}
-                words = self._words_on(shelf)
-                paths = [path for path, own in words if not starts.isdisjoint(own)]
-            found = frozenset(path for path in paths if self.has(path, term))
-            self._holders[term, shelf] = found
+            single = [self.with_words(s, shelf) for s in term.spellings if len(s) == 1]
+            phrased = [self.with_words(s, shelf) for s in term.spellings if len(s) > 1]
+            found = frozenset().union(*single)
+            doubtful = set(self.shelves[shelf] if term.foreign else ()).union(*phrased) - found
+            self._holders[term, shelf] = found.union(p for p in doubtful if self.has(p, term))
         return self._holders[term, shelf]
-
-    def _words_on(self, shelf: Shelf) -> list[tuple[str, frozenset[str]]]:
-        if shelf not in self._shelf_words:
-            self._shelf_words[shelf] = [(path, self.words(path)) for path in self.shelves[shelf]]
-        return self._shelf_words[shelf]
 
     def weight(self, term: Term, shelf: Shelf = Shelf.PRODUCT) -> float:
         """From 1 for a term that is everywhere to 3 for one that is rare or absent."""
@@ -182,8 +192,8 @@ class Corpus:
         wanted, plain = stems(name), plain_name(name)
         return [
             ref
-            for path in self.index.files
-            if path in self.shelf_of and self.words(path).issuperset(wanted)
+            for path in sorted(self.with_words(wanted) + self.with_words(wanted, Shelf.TEST))
+            if path in self.index.files
             for ref, symbol in self.index.symbols(path)
             if len(plain) <= len(symbol.name) <= 2 * len(plain)
             and symbol.kind is not Kind.WIRING

@@ -131,7 +131,7 @@ class Described:
             return missing(apart) if not below or backing < _BACKED else None
         if ask.title.foreign or ask.verb is Verb.CHANGE:
             return None
-        notes = self.corpus.notes(title.working.path) if title.working else set()
+        notes = self.corpus.notes(title.working.path) if title.working and absent else set()
         unspoken = [term for term in absent if not spelt(term, notes)]
         is_scant = len(title.terms) - len(title.absent) < 5
         mostly = 2 * len(unspoken) >= len(subject) > 0 and is_scant

@@ -27,6 +27,12 @@ class Matcher:
         self._documenting = Documenting(self.corpus)
         self._removal = Removal(substance, self._building.setup)
 
+    def look_ahead(self, asks: Iterable[Ask]) -> None:
+        """Do now the searching that does not depend on which code runs."""
+        for clause in (clause for ask in asks for clause in ask.clauses):
+            for term in clause.terms:
+                self.corpus.holders(term)
+
     def judge(self, ask: Ask) -> Judgement:
         """From the code alone: whether the box is ticked plays no part."""
         judgement = self._by_verb(ask)

@@ -41,6 +41,7 @@ _LAYERS = [
 _MAY_BE_INLINED = stem_set("service usecase repository dao controller")
 # Idle in a sentence, but `CreateOrder` is not `UpdateOrder`.
 _TELLING_FILLER = stem_set("create update")
+_SEARCHED = (Shelf.PRODUCT, Shelf.CONFIG, Shelf.TEST)
 _CALLABLE_ROLES = stem_set("method function")
 _DOERS = stem_set("service function helper utility util engine module class method middleware")
 _VERB_PREFIXES = frozenset(stems("get use is has handle do on"))
@@ -97,7 +98,8 @@ class Names:
         spelt = "[_-]?".join(pieces)
         pattern = re.compile(rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:{spelt}s?)(?![a-z])")
         wanted = stems(last)
-        holders = [path for path in paths if self.corpus.words(path).issuperset(wanted)]
+        holding = {path for shelf in _SEARCHED for path in self.corpus.with_words(wanted, shelf)}
+        holders = [path for path in paths if path in holding]
         for path in sorted(holders, key=lambda path: not self.substance.file_runs(path)):
             if place := self.corpus.line_of(path, pattern):
                 if not self.substance.file_runs(path):
@@ -119,10 +121,8 @@ class Names:
             return None
         files = [
             path
-            for path in self.corpus.shelves[Shelf.PRODUCT]
-            if self.corpus.words(path).issuperset(core)
-            and (not kind or kind_of(path) == kind)
-            and (not ui or self.corpus.is_ui(path))
+            for path in self.corpus.with_words(core)
+            if (not kind or kind_of(path) == kind) and (not ui or self.corpus.is_ui(path))
         ]
         fitting = [path for path in files if not in_another_layer(roles, path)]
         candidates = [c for path in fitting for c in self._alike(path, name, core, roles)]
@@ -182,7 +182,9 @@ class Names:
             return part
         core = set(stems(name)) - ROLES - FILLER - _VERB_PREFIXES
         kin = (roles | set(stems(name))) & ROLES - UI_ROLES
-        siblings = [p for p in shelves[Shelf.PRODUCT] if core and not kin.isdisjoint(stems(p))]
+        siblings = [
+            p for p in self.corpus.with_words(core) if core and not kin.isdisjoint(stems(p))
+        ]
         for path in (*homes, *filter(self.substance.file_runs, siblings)):
             if self.corpus.words(path).issuperset(core):
                 return unsure(f"there is no `{name}`, but `{path}` may do its work")

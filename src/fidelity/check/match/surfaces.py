@@ -166,9 +166,7 @@ class Surfaces:
     def _dispatched(self, command: str, word: str) -> Part | None:
         """A command that is told apart by hand, or by a library that is not known."""
         literal = re.compile(rf"""["'`]/?{re.escape(word)}["'`]|\b(?:cmd|do)_{re.escape(word)}\b""")
-        for path in self.corpus.shelves[Shelf.PRODUCT]:
-            if not self.corpus.words(path).issuperset(stems(word)):
-                continue
+        for path in self.corpus.with_words(stems(word)):
             if re.search(r"(?:commands?|cmd)/", path) and plain_name(title_of(path)) == plain_name(
                 word
             ):
