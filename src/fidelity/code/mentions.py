@@ -26,9 +26,9 @@ _PAGE_CODE = re.compile(
 # These list files without running them.
 _ONLY_LISTS = re.compile(
     r"(?:^|/)(?:\.(?!github/|gitlab|circleci/|husky/|mcp\.json)"
-    r"|[jt]sconfig|coverage|reports?/|specs?/|openspec/|docs?/|.*\.egg-info/)"
-    r"|(?:report|results?|baseline|pyproject|setup|ruff|mypy|tox)[\w.-]*"
-    r"\.(?:json|xml|toml|cfg|ini|ya?ml)$"
+    r"|[jt]sconfig|coverage|specs?/|openspec/|docs?/|.*\.egg-info/)"
+    r"|^reports?/(?!.*templates/).*\.(?:html|json|xml)$|(?:report|results?|baseline|pyproject|setup"
+    r"|ruff|mypy|tox)[\w.-]*\.(?:json|xml|toml|cfg|ini|ya?ml)$"
 )
 
 

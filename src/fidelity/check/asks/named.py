@@ -50,7 +50,7 @@ _OTHERS_PROGRAMS = frozenset(
 )
 _IDENTIFIER = re.compile(
     r"(?<![\w$.@-])(?:[A-Za-z_]\w*(?:\.|::))*"
-    r"(?:[A-Za-z_]\w*(?=\(\))|_*[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+"
+    r"(?:[A-Za-z_]\w*(?=\(\))|(?<=::)\w+|_*[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+"
     r"|[a-z]+[A-Z]\w*|[A-Z]+[a-z\d]+[A-Z]\w*|[A-Z]{2,}[a-z]{3,}\w*)(?![\w*])",
     re.ASCII,
 )

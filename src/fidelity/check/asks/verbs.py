@@ -90,7 +90,7 @@ def verb_of(text: str, paths: list[str]) -> Verb:
     plain = text.replace("`", "").strip()
     if _CHECKPOINT.match(plain) or _RECORDING.search(plain):
         return Verb.BY_HAND
-    builds = bool(_MAKES.match(plain))
+    builds = bool(_MAKES.match(plain)) and not plain.lower().startswith(("update", "extend"))
     if paths and all(map(is_test_path, paths)) and not _is_by_hand(plain, paths):
         return Verb.REMOVE if _REMOVES.match(plain) else _verb_in_tests(plain, paths)
     if _is_by_hand(plain, paths):

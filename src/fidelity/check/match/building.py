@@ -111,7 +111,12 @@ class Building:
         if not homes:
             return self.names.anywhere(name, clause.roles, homes)
         defined = self.names.defined(name, homes)
-        if defined and defined.refs and defined.refs[0].path in homes:
+        is_guess = not any(path.endswith(clause.paths) for path in homes)
+        if (
+            defined
+            and defined.refs
+            and (defined.refs[0].path in homes or (is_guess and defined.found))
+        ):
             return defined
         if longer := self.names.extended(name, homes):
             return longer
@@ -119,10 +124,10 @@ class Building:
         core = words - ROLES - FILLER or words
         if namesakes := [path for path in homes if core <= set(stems(title_of(path)))]:
             return best([self.substance.of_file(path, frozenset(words)) for path in namesakes])
-        if used := self.names.used(name, homes):
-            path = used.places[0].path
-            return used if self.substance.file_runs(path) else self.substance.of_file(path)
-        if defined and clause.verb is not Verb.CHANGE:
+        used = self.names.used(name, homes)
+        if used and not (used.found and defined and defined.found):
+            return used
+        if defined and (used or clause.verb is not Verb.CHANGE):
             return defined
         if near := self.names.used(name, self.corpus.vicinity(homes)):
             return near

@@ -22,6 +22,7 @@ _PLANS = re.compile(
     r"(?:^|/)(?:\.kiro|\.specify|openspec|\.claude|\.cursor|\.codex|\.gemini|\.qwen|\.windsurf"
     r"|\.roo|\.agents?|\.serena|\.github/(?:prompts|agents|skills)|history/prompts|specs/\d[^/]*)/"
 )
+_TOOLS_REPORT = re.compile(r"(?:reports?|coverage)/(?!.*templates/).*\.html")
 _BLANKS = re.sub(rb"[^\n]", b" ", bytes(range(256)))
 _UI_PACKAGES = frozenset({"react", "vue", "svelte", "@angular/core", "solid-js", "preact"})
 _UI_SUFFIXES = frozenset({"jsx", "tsx", "vue", "svelte", "astro"})
@@ -65,7 +66,8 @@ class Corpus:
         self.shelf_of: dict[str, Shelf] = {}
         plans = set(briefs)
         for path, role in index.listing.roles.items():
-            if role is not Role.DATA and path not in plans and not _PLANS.search(path):
+            is_paper = role is Role.DATA or path in plans or _PLANS.search(path)
+            if not is_paper and not _TOOLS_REPORT.fullmatch(path):
                 self.shelf_of[path] = self._shelf(path, role)
                 self.shelves[self.shelf_of[path]].append(path)
         self._words: dict[str, frozenset[str]] = {}

@@ -16,6 +16,7 @@ _DOES_NOTHING = re.compile(
     r"|Query|Path|if|elif|return|function|async|print|log|info|debug|now|utcnow|Date|toISOString"
     r"|isoformat|timedelta|str|uuid4|randomUUID|random|len)"
 )
+_SAYS_LITTLE = FILLER | ROLES | {"id"}
 _CALLABLE = (Kind.FUNCTION, Kind.METHOD)
 
 
@@ -43,7 +44,7 @@ def delegates(corpus: Corpus, ref: Ref, about: frozenset[str]) -> list[Ref]:
     """The functions that `ref` hands its own work to: those it calls that share its name."""
     index = corpus.index
     symbol = index.symbol(ref)
-    wanted = (about | set(stems(symbol.name))) - FILLER - ROLES - {"get", "all", "id"}
+    wanted = (about | set(stems(symbol.name))) - _SAYS_LITTLE
     members = set(symbol.members.split())
     called = [target for target in index.links.resolve_all(ref) if target.number != MODULE]
     called += [
@@ -53,6 +54,10 @@ def delegates(corpus: Corpus, ref: Ref, about: frozenset[str]) -> list[Ref]:
         if index.symbol(method).kind is Kind.METHOD and index.symbol(method).name in members
     ]
     doers = [c for c in dict.fromkeys(called) if c != ref and index.symbol(c).kind in _CALLABLE]
-    shared = {doer: len(wanted.intersection(stems(index.symbol(doer).name))) for doer in doers}
+    names = {doer: set(stems(index.symbol(doer).name)) - _SAYS_LITTLE for doer in doers}
+    # One shared word is chance, unless it is all that the name says.
+    shared = {
+        d: len(own & wanted) for d, own in names.items() if len(own & wanted) > 1 or own <= wanted
+    }
     most = max(shared.values(), default=0)
     return [doer for doer, count in shared.items() if count == most > 0]

@@ -57,7 +57,7 @@ class Located:
         return best([self._in_file(clause, path, folder=hint) for path in code])
 
     def _in_file(self, clause: Clause, path: str, folder: str = "") -> Part:
-        title = frozenset(stems(f"{title_of(path)} {posixpath.dirname(path).rpartition('/')[2]}"))
+        title = frozenset(stems(" ".join([title_of(path), *path.split("/")[-3:-1]])))
         terms = all_terms(clause)
         about = frozenset(stem for term in terms for stem in term.spellings[0])
         whole = self.substance.of_file(path, about)

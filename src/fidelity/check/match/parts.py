@@ -89,8 +89,8 @@ def _judgement(
         reason += f" (and {len(reasons) - _MOST_REASONS} more)"
     notes: dict[Location, str] = {}
     for part in (*telling, *cited):
-        for place in part.places:
-            notes.setdefault(place, part.reason)
+        for number, place in enumerate(part.places):
+            notes.setdefault(place, "" if number else part.reason)
     citations = tuple(Citation(*entry) for entry in notes.items())[:_MOST_CITATIONS]
     return Judgement(finding, reason, citations, _REMEDIES.get(finding, ""), share)
 
