@@ -17,7 +17,7 @@ from fidelity.check.match.setup import Setup
 from fidelity.check.match.substance import Substance
 from fidelity.check.match.surfaces import Surfaces
 from fidelity.code.words import stems
-from fidelity.model.finding import Finding, Judgement
+from fidelity.model.finding import ABSENT, Finding, Judgement
 
 _CALLS_A_ROUTE = re.compile(
     r"(?i)\b(?:client|call(?:s|ing)?|fetch\w*|hook|connect|redirect\w*|navigat\w+|link\w*|proxy"
@@ -151,7 +151,8 @@ class Building:
         """With nothing named in the title, what the sub-bullets name is the task."""
         below = [part for part in below if not part.only_spelt]
         if any(part.found or part.finding is Finding.PARTIAL for part in below):
-            return [part for part in below if not part.absent], [p for p in below if p.absent]
+            gone = [part for part in below if part.finding in ABSENT]
+            return [part for part in below if part not in gone], gone
         if below and all(detail.routes for detail in ask.details):
             return below, []
         described = self.described.part(ask)
