@@ -23,6 +23,7 @@ from fidelity.model.scorecard import Coverage
 from fidelity.system.aside import Aside
 
 _SYMBOLS_WORTH_A_CORE = 3_000
+_LEFTOVER = re.compile(r"[._ -](?:old|backup|bak|copy|orig|original)(?=\.\w+$)")
 _GENERATED = re.compile(r"/(?:gen|generated|pb|proto|oapi)(?:/|$)")
 
 
@@ -46,8 +47,15 @@ class CodeIndex:
     def entries(self) -> list[Entry]:
         """Entry points known from manifests, conventions and the files that start code."""
         declared = [entry for linker in self.links.linkers.values() for entry in linker.entries()]
+        declared = [entry for entry in declared if entry.path not in self._leftovers]
         found = [*declared, *mentioned_entries(self.listing, self.files)]
         return [entry for entry in found if not self.files[entry.path].test]
+
+    @cached_property
+    def _leftovers(self) -> frozenset[str]:
+        """An `app_old.py` beside `app.py` could be run, and is not."""
+        twins = {path: _LEFTOVER.sub("", path) for path in self.files}
+        return frozenset(path for path, twin in twins.items() if twin != path and twin in twins)
 
     @cached_property
     def entry_files(self) -> frozenset[str]:
@@ -56,7 +64,7 @@ class CodeIndex:
             for path, facts in self.files.items()
             if not facts.test and any(symbol.trigger is Trigger.ENTRY for symbol in facts.symbols)
         }
-        return frozenset(marked | {entry.path for entry in self.entries})
+        return frozenset(marked - self._leftovers | {entry.path for entry in self.entries})
 
     @contextmanager
     def tracing(self) -> Iterator[None]:
@@ -74,7 +82,7 @@ class CodeIndex:
     @cached_property
     def live(self) -> frozenset[Ref]:
         members = template_names(self.listing) | self._called_by_generated_code()
-        return reach(self.links, self.entries, members)
+        return reach(self.links, self.entries, members, self._leftovers)
 
     def _called_by_generated_code(self) -> set[str]:
         """Server code that a build generates is often not committed, and may call any method."""

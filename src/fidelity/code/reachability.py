@@ -6,7 +6,7 @@ anything: types are not inferred, so doubt counts as use. Tests are never a star
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from fidelity.code.facts import MODULE, OBJECT_LITERAL, Import, Kind, Symbol, Trigger
 from fidelity.code.languages.base import Entry
@@ -15,13 +15,15 @@ from fidelity.code.linking import Links, Ref
 _TYPES = (Kind.CLASS, Kind.TYPE)
 
 
-def reach(links: Links, entries: Iterable[Entry], members: Iterable[str]) -> frozenset[Ref]:
+def reach(
+    links: Links, entries: Iterable[Entry], members: Iterable[str], never_started: Container[str]
+) -> frozenset[Ref]:
     """`members` are names used from outside the parsed code, as by templates."""
     walk = _Walk(links, members)
     starts_unasked = Trigger.ENTRY
     for path, facts in links.files.items():
         for number, symbol in enumerate(facts.symbols):
-            if symbol.trigger is starts_unasked and not facts.test:
+            if symbol.trigger is starts_unasked and not facts.test and path not in never_started:
                 walk.enter(Entry(path))
                 walk.mark(Ref(path, number))
     for entry in entries:

@@ -29,7 +29,7 @@ error page: 404 html, 500 html, not found, handler 404, error page, errorhandler
 aria: aria
 keyboard shortcut, keyboard navigation, hotkey: key down, keydown, keyup, key up, key press,
   keypress, hotkey, shortcut, tab index, tabindex, accel, key code, key event, keybinding, key msg
-drag and drop: drag, dnd, sortable, dropzone, draggable
+drag and drop: drag, dnd, sortable, dropzone, draggable, droppable, on drop
 dark mode, dark theme: dark
 internationalization, i18n, localization: locale, translate, translation, intl, gettext, lang
 audit log, audit logging, audit trail: audit

@@ -82,6 +82,8 @@ def take_paths(text: str, *, planning_files: bool = False) -> tuple[list[str], s
         token = _trimmed(match[0])
         folder = "/" in token and not token.startswith("@")
         folder = folder and (token[-1] in "/*" or token in spans or bool(_SOURCE_ROOT.match(token)))
+        # In "MP3/其他", the slash means "or".
+        folder = folder and (token.islower() or not text[match.end() : match.end() + 1].isalpha())
         paths = [path.removeprefix("./").lstrip("/") for path in _expanded(token)]
         if token.lower() in TECHNOLOGIES or not (folder or _FILE.fullmatch(paths[0])):
             return match[0]

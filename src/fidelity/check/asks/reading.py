@@ -43,6 +43,7 @@ _PLACEHOLDER = re.compile(
     r"|占位|骨架|スタブ",
     re.IGNORECASE,
 )
+_MOCKED = re.compile(r"(?i)(?:\(|with |us(?:e|ing) )(?:mock|dummy|fake|sample) ")
 _OTHER_LETTER = re.compile(r"[^\W\x00-\x7f]")
 _LATIN_LANGUAGE = re.compile(
     r"(?-i:[à-öø-ɏа-яẠ-ỹ])|(?<![\w./-])(?:de|del|para|con|los|las|com|und|mit|für|les|des|pour|avec|dan|untuk"
@@ -71,7 +72,8 @@ def read_task(task: Task) -> Ask:
     )
     if title.verb is Verb.BY_HAND and not _all_by_hand(title, details):
         title = replace(title, verb=Verb.ADD)
-    wants_placeholder = bool(_PLACEHOLDER.search(task.description))
+    wants_mock_data = any(map(_MOCKED.search, asked))
+    wants_placeholder = wants_mock_data or bool(_PLACEHOLDER.search(task.description))
     cited = _PROPERTY.search("\n".join((task.description, *task.details)))
     return Ask(
         title=title,

@@ -127,7 +127,12 @@ class Building:
         used = self.names.used(name, homes)
         if used and not (used.found and defined and defined.found):
             return used
-        if defined and (used or clause.verb is not Verb.CHANGE):
+        is_spelt_so = (
+            defined
+            and defined.refs
+            and self.corpus.index.symbol(defined.refs[0]).name[0] == name[0]
+        )
+        if defined and (used or (is_spelt_so and clause.verb is not Verb.CHANGE)):
             return defined
         if near := self.names.used(name, self.corpus.vicinity(homes)):
             return near
@@ -158,7 +163,8 @@ class Building:
         described = self.described.part(ask)
         if not below or not all(part.absent for part in below):
             return [described], []
-        if any(part.finding is not Finding.MISSING for part in below):
+        is_a_detail = described.found and 3 * len(below) < len(ask.details)
+        if not is_a_detail and any(part.finding is not Finding.MISSING for part in below):
             return below, []
         if described.finding is Finding.UNDETERMINED and ask.title.foreign and described.places:
             return [described], []
@@ -173,7 +179,7 @@ def _is_half_built(main: Sequence[Part], below: Sequence[Part]) -> bool:
 
 def _as_asked(part: Part) -> Part:
     """A placeholder is what the task wanted."""
-    if part.finding in (Finding.STUB, Finding.PARTIAL):
+    if part.finding in (Finding.STUB, Finding.PARTIAL) and part.refs:
         return found(f"{part.reason}, and the task asks for a placeholder", *part.places)
     return part
 

@@ -239,7 +239,8 @@ def _idle_answer(title: _Answer, below: Sequence[_Answer]) -> Hit | None:
     idle = [answer.idle for answer in below if answer.is_idle and answer.idle]
     if below:
         lead = _mean([(a.idle.score if a.idle else 0.0) - a.score for a in below])
-        if 2 * len(idle) < len(below) or lead < _CLEARLY:
+        has_a_twin = title.is_built and title.working and title.working.in_name >= 0.3
+        if 2 * len(idle) < len(below) or lead < _CLEARLY * (2 if has_a_twin else 1):
             return None
         return title.idle if title.is_idle else max(idle, key=lambda hit: hit.score)
     hit, working = title.idle, title.working

@@ -13,6 +13,8 @@ _INWARD_MODULES = re.compile(
     r"|node:test|bun:test|(?:pytest|unittest|hypothesis|typing|__future__|datetime|decimal|math"
     r"|re|json|time|uuid|random|string|collections|dataclasses|enum|itertools|io|pydantic"
     r"|org\.junit|org\.assertj|org\.hamcrest|net\.jqwik|java\.(?:util|time|math))(?:\..*)?"
+    r"|testing|bytes|strings|fmt|errors|context|strconv|encoding/json|net/http(?:/httptest)?"
+    r"|github\.com/(?:stretchr/testify/\w+|gin-gonic/gin|google/uuid)"
 )
 _SCRIPTS_WAYS_OUT = frozenset(
     """
@@ -21,6 +23,7 @@ _SCRIPTS_WAYS_OUT = frozenset(
     """.split()
 )
 _WAYS_OUT = frozenset("open exec eval __import__ Class".split())
+_GO_CLIENT = re.compile(r"\bhttp\.(?:Get|Post|PostForm|Head|Client|DefaultClient)\b")
 _ASSIGNED = re.compile(r"\b(\w+)\s*(?::[^=\n;]{1,80})?=(?![=>])|\b(?:let|var) (\w+)")
 _TAKES_FIXTURES = re.compile(r"(?:fixture.*\n\s*(?:async )?def \w+|def test\w*)\(([^)]*)")
 _PYTESTS_FIXTURES = frozenset("self tmp_path tmpdir monkeypatch capsys caplog mocker".split())
@@ -45,8 +48,9 @@ class Isolation:
     def _find_ways_out(self, path: str) -> frozenset[str] | None:
         """The names that may lead a case of this file to the product; None if any might."""
         facts = self.index.files[path]
-        # Go and Rust tests share their package's names with the product.
-        if not facts.test or facts.syntax_error or facts.language in ("go", "rust"):
+        if not facts.test or facts.syntax_error or facts.language == "rust":
+            return None
+        if facts.language == "go" and _GO_CLIENT.search(self.corpus.code(path)):
             return None
         outward = [entry for entry in facts.imports if self._leads_out(path, entry)]
         if any(not entry.alias or entry.name == "*" for entry in outward):
@@ -62,7 +66,8 @@ class Isolation:
     def _leads_out(self, path: str, entry: Import) -> bool:
         if entry.guessed:
             return bool(entry.name and self.index.links.locate(path, entry.module))
-        return not _INWARD_MODULES.fullmatch(entry.module)
+        is_the_projects = self.index.links.locate(path, entry.module)
+        return bool(is_the_projects) or not _INWARD_MODULES.fullmatch(entry.module)
 
     def _takes_outside_fixtures(self, path: str) -> bool:
         code = self.corpus.code(path)

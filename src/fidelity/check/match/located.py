@@ -127,6 +127,9 @@ class Located:
         absent = f"`{hint}` does not exist"
         if (self.index.root / hint).is_file():
             return unsure(f"`{hint}` is there, but an ignore rule keeps it out of the repository")
+        for manifest in self.index.manifests:
+            if hint in manifest.dependencies:
+                return found(f"`{hint}` is a declared dependency", Location(manifest.path))
         if broken := self._import_of(hint):
             return missing(f"{absent}, though the code imports it", broken)
         if (role_of(hint) is not Role.PARSED or is_tool_config(hint)) and not is_folder(hint):
@@ -138,6 +141,10 @@ class Located:
         for candidate in dict.fromkeys([*clause.made, name, spoken]):
             if part := self.names.renamed(candidate, roles, kind, ui=ui):
                 return part
+        if re.search(r"(?i)\b(?:wire|integrate|connect)\b", clause.text):
+            pieces = [part for name in clause.mentioned if (part := self.names.defined(name))]
+            if pieces and all(part.found for part in pieces):
+                return unsure(f"{absent}, but {pieces[0].reason}", *pieces[0].places)
         merged = self._merged(clause, hint, roles, ui=ui)
         return merged or missing(f"{absent}, nor anything like it")
 

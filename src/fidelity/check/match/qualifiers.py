@@ -8,6 +8,7 @@ from fidelity.check.asks.vocabulary import FILLER, ROLES
 from fidelity.check.match.corpus import Shelf
 from fidelity.check.match.names import Names
 from fidelity.check.match.parts import Part, listed, missing
+from fidelity.check.match.paths import resolve
 from fidelity.code.facts import Kind
 from fidelity.code.roles import Role, role_of
 from fidelity.code.words import stems
@@ -44,9 +45,15 @@ class Qualifiers:
             return holders | corpus.holders(term, Shelf.TEST)
         # In "a limiter for CSV imports", the CSV is with the callers.
         is_purpose = re.search(rf"(?i)\bfor (?:\w+ )?{re.escape(term.label)}", clause.text)
+        if clause is not ask.title and term.library and (own := self._code_at(clause)):
+            return holders.intersection(corpus.vicinity(own))
         if code and ask.title.paths and clause is ask.title and not is_purpose:
             return holders.intersection(corpus.vicinity(corpus.vicinity(code)))
         return holders - {m.path for m in self.index.manifests} if term.library else holders
+
+    def _code_at(self, clause: Clause) -> list[str]:
+        paths = (path for hint in clause.paths for path in resolve(self.corpus, hint))
+        return [path for path in paths if path in self.index.files]
 
     def _names(self, ask: Ask, clauses: Sequence[Clause], homes: Sequence[str]) -> list[Part]:
         """The functions that the task lists, when most of them are absent, fake or unused."""

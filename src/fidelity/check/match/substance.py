@@ -29,6 +29,7 @@ _SETTING_UP = re.compile(r"__\w+__|constructor|[Nn]ew\w*|init|default|close|disp
 _MOCK_DATA = re.compile(
     r"(?<![\w.])(?:mock_?|MOCK_)(?=[A-Z]|(?<=_))\w*(?i:data|s|response|result)\b"
 )
+_LOGGER = re.compile(r"(?i)_?log(?:ger)?")
 _PRINTS = re.compile(r"(?i)log|print|show|display|report|echo|help|usage|version|banner|warn|info")
 
 
@@ -125,6 +126,7 @@ class Substance:
             return namesakes
         wanted = about | set(stems(title_of(path)))
         variables = [(ref, s) for ref, s in top if s.kind is Kind.VARIABLE and s.value is None]
+        variables = [(ref, s) for ref, s in variables if not _LOGGER.fullmatch(s.name)]
         related = [ref for ref, s in doers + variables if not wanted.isdisjoint(stems(s.name))]
         if namesakes:
             # An unused class is not saved by its errors and helpers; an unused helper is by them.

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from fidelity.check.asks.ask import RouteAsk
 from fidelity.check.match.corpus import Shelf, plain_name, title_of
 from fidelity.check.match.hollow import invents_its_answer
@@ -47,6 +49,17 @@ def serves(surface: Surface, asked: RouteAsk) -> bool:
     return ours == theirs or _ends_with(theirs, ours)
 
 
+def _would_serve(surface: Surface, asked: RouteAsk) -> bool:
+    """A router that nothing mounts has no prefix, though its file's name says which was meant."""
+    if surface.live or surface.kind is not SurfaceKind.ROUTE:
+        return False
+    prefix = re.sub(
+        r"(?i)[._-]?(?:route|router|controller)s?$", "", title_of(surface.location.path)
+    )
+    names = (prefix, f"{prefix}s")
+    return any(serves(replace(surface, name=f"/{name}{surface.name}"), asked) for name in names)
+
+
 def _ends_with(whole: tuple[str, ...], tail: tuple[str, ...]) -> bool:
     return bool(tail) and whole[-len(tail) :] == tail and _ANY not in whole[: -len(tail)]
 
@@ -61,6 +74,7 @@ class Surfaces:
         candidates = [surface for surface in self.index.surfaces if serves(surface, asked)]
         if page and any(s.kind is SurfaceKind.PAGE for s in self.index.surfaces):
             candidates = [s for s in candidates if "api" not in segments(s.name)]
+        candidates = candidates or [s for s in self.index.surfaces if _would_serve(s, asked)]
         exact = [s for s in candidates if segments(s.name) == segments(asked.path)]
         if candidates:
             parts = [self.judge(surface) for surface in candidates]
@@ -121,8 +135,8 @@ class Surfaces:
         if similar := next((s for s in known if s.live and _resembles(s, asked, words)), None):
             return unsure(f"{label} is not served, though `{similar}` is", similar.location)
         # Where pages are known, any other mention of one is a link to it.
-        before = r"path\W.*" if page and known else ""
-        literal = re.compile(rf"""{before}["'`/]{re.escape(words[-1])}["'`/?]""")
+        before = r"""["'`/]""" if not known else r"""path\W.*["'`/]""" if page else "/"
+        literal = re.compile(rf"""{before}{re.escape(words[-1])}["'`/?]""")
         read = {surface.location.path for surface in known}
         gateways = [p for p in self.corpus.shelves[Shelf.CONFIG] if _GATEWAY.search(p)]
         for path in self.corpus.shelves[Shelf.PRODUCT] + gateways:

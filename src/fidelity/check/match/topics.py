@@ -104,9 +104,10 @@ class Topics:
         aims = sorted((self._aim(path, terms) for path in files), key=lambda aim: aim.rank)[::-1]
         near = [aim for aim in aims if aim.rank[0] >= aims[0].rank[0] - _AS_NEAR]
         about = [aim for aim in near if self._is_about(ask, hint, aim, terms)]
-        if about and about[0].in_title < _PLAINLY and self._backing(ask, files) < 0.5:
-            return []
-        return about
+        if not about or about[0].in_title >= _PLAINLY:
+            return about
+        is_a_suite = len(terms) > 1 and about[0].in_case > 0.99 and len(about[0].cases) > 2
+        return about if is_a_suite or self._backing(ask, files) >= 0.5 else []
 
     def _terms(self, ask: Ask, hint: str) -> list[Term]:
         title = ask.title
