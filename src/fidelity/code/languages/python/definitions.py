@@ -17,12 +17,20 @@ _WRAPPERS = re.compile(
 )
 _PLAIN_BASES = frozenset({"object", "ABC", "abc.ABC", "Protocol", "Generic"})
 # Frameworks call these by name, though they inherit from nothing.
-_HOOK_HOLDER = re.compile(r"\w*(?:Mixin|Middleware|Backend|Plugin)")
-_HOOK = re.compile(r"on_\w+|db_for_\w+|allow_(?:migrate|relation)|process_item|\w+_spider")
+_HOOK_HOLDER = re.compile(r"\w*(?:Mixin|Middleware|Backend|Plugin|PasswordValidator)")
+_HOOK = re.compile(
+    r"on_\w+|db_for_\w+|allow_(?:migrate|relation)|\w+_spider|to_(?:python|url)"
+    r"|process_(?:item|view|exception|template_response)"
+)
 _MODULE_HOOK = re.compile(r"__getattr__|__dir__|handler[45]0\d")
 # An ORM maps a table as soon as its class is defined.
 _TABLE = re.compile(rb"__table(?:name)?__\b|\btable\s*=\s*True")
 _HOST = re.compile(r"(?:\w+_)?(?:app|application|bp|blueprint)")
+# Initialisers that set something going, whether or not the variable is ever read.
+_STARTING = re.compile(
+    r"_?(?:add|register|start|schedule|subscribe|listen|signal|setup|configure|init|install)"
+    r"(?:_\w+)?"
+)
 _BLOCKS = frozenset(
     "if_statement try_statement with_statement block else_clause elif_clause except_clause".split()
 )
@@ -96,9 +104,16 @@ def _define_variable(draft: Draft, assignment: Node, *, strings_only: bool) -> N
     elif not strings_only or (value is not None and right.type not in SCALARS):
         number = draft.define(name, Kind.VARIABLE, assignment, value=value, public=name[:1] != "_")
         draft.strings.append(span_of(left))
-        if right.type == "call" and _HOST.fullmatch(host := text_of(Call(right).argument(0))):
-            # An extension, such as `Api(app)`, hooks itself into what it is given.
-            draft.symbols[number].trigger, draft.symbols[number].receiver = Trigger.PARENT, host
+        if right.type == "call":
+            _read_initialiser(draft.symbols[number], Call(right))
+
+
+def _read_initialiser(variable: Symbol, call: Call) -> None:
+    if _HOST.fullmatch(host := text_of(call.argument(0))):
+        # An extension, such as `Api(app)`, hooks itself into what it is given.
+        variable.trigger, variable.receiver = Trigger.PARENT, host
+    elif variable.name == "_" or _STARTING.fullmatch(call.name):
+        variable.trigger = Trigger.PARENT
 
 
 def _value(node: Node) -> str | None:

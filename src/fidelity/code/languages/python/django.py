@@ -1,12 +1,12 @@
 """Routes of Django's URL configurations and of Django REST framework's routers."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from tree_sitter import Node
 
-from fidelity.code.draft import Draft, line_of, text_of
-from fidelity.code.facts import MODULE, Import, Kind, Mount, Route, Trigger
+from fidelity.code.draft import Draft, line_of, span_of, text_of
+from fidelity.code.facts import MODULE, Import, Kind, Middleware, Mount, Route, Trigger
 from fidelity.code.languages.python.syntax import Call, dotted, literal, strings_in
 
 _PATHS = frozenset({"path", "re_path", "url"})
@@ -50,6 +50,14 @@ def read_calls(draft: Draft, calls: Sequence[Call]) -> None:
     lists.update(name.decode() for name in _ADDED_ROUTER.findall(draft.source))
     for name in sorted(lists - {_PATTERNS} - {mount.child for mount in draft.mounts}):
         draft.mounts.append(Mount(_PATTERNS, name, "", MODULE))
+
+
+def read_middleware(draft: Draft, strings: Iterable[Node]) -> None:
+    for node in strings if b"MIDDLEWARE" in draft.source else ():
+        symbol = draft.symbol_at(node.start_byte)
+        if draft.symbols[symbol].name == "MIDDLEWARE":
+            name = literal(node) or ""
+            draft.middleware.append(Middleware("", name, line_of(node), *span_of(node), symbol))
 
 
 def _path(call: Call) -> str | None:

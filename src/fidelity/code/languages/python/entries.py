@@ -16,6 +16,7 @@ _LOADED_WHOLE = re.compile(
     r"|management/commands/.*|templatetags/.*)\.py$"
 )
 _DJANGO_APP_FILE = re.compile(r"(?:^|/)(?:models|admin|apps|tasks|settings)(?:/\w+)?\.py$")
+_CELERY_TASKS = re.compile(r"(?:^|/)tasks(?:/__init__)?\.py$")
 _DJANGO_SETTINGS = frozenset({"INSTALLED_APPS", "ROOT_URLCONF", "DATABASES", "ALLOWED_HOSTS"})
 _SCRIPT_NAME = re.compile(r"(?:^|/)(?:__main__|main|app|run|server|scripts?/.*|pages/.*)\.py$")
 _LAUNCH = re.compile(
@@ -54,8 +55,14 @@ class Entries:
 
     def _conventional(self) -> Iterator[Entry]:
         django = any(e.module.startswith("django") for f in self.files.values() for e in f.imports)
+        celery = any(
+            "autodiscover_tasks" in symbol.members
+            for facts in self.files.values()
+            for symbol in facts.symbols
+        )
         for path, facts in self.files.items():
-            if _LOADED_WHOLE.search(path) or (django and _is_loaded_by_django(facts)):
+            discovered = celery and _CELERY_TASKS.search(path)
+            if discovered or _LOADED_WHOLE.search(path) or (django and _is_loaded_by_django(facts)):
                 yield Entry(path, "*")
             elif path.endswith("__main__.py") or (
                 self._is_script(facts) and not self._is_imported(path)

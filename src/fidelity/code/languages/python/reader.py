@@ -60,6 +60,7 @@ def read(draft: Draft) -> Tree:
     ]
     web.read_calls(draft, calls)
     django.read_calls(draft, calls)
+    django.read_middleware(draft, found.get("string", ()))
     commands.read_calls(draft, calls)
     imports.read(draft, found.get("import", ()), calls)
     _read_strings(draft, found.get("string", ()))

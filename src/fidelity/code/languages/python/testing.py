@@ -7,16 +7,21 @@ from tree_sitter import Node
 
 from fidelity.code.draft import Draft, text_of
 from fidelity.code.facts import MODULE, Kind, Symbol
-from fidelity.code.languages.python.syntax import SCALARS, Call
+from fidelity.code.languages.python.syntax import Call
 
 _ASSERTING = re.compile(r"_?(?:assert|expect|verify)\w*|raises|warns|fail")
-_ALWAYS_TRUE = re.compile(r"True|[1-9]\d*|not False|(\w+) (?:==|is) \1|.* or True")
+_ALWAYS_TRUE = re.compile(r"(\w+) (?:==|is) \1|.* or True")
+# These mark a line that must not be reached.
+_ALWAYS_FALSE = ("False", "0", "None")
+_COMPARING = re.compile(r"assert(?:True|False|(?:Not)?In|Is\w*|\w*Equals?|Greater|Less)")
 _SKIPS_FILE = re.compile(rb"^pytestmark\b[^\n]*\bmark\.skip\b", re.MULTILINE)
 
 
 def read(draft: Draft, calls: Iterable[Node], asserts: Iterable[Node]) -> None:
     for node in asserts:
-        if not _ALWAYS_TRUE.fullmatch(text_of(node.named_child(0))):
+        tested = node.named_child(0)
+        is_fixed = _is_constant(tested) or _ALWAYS_TRUE.fullmatch(text_of(tested))
+        if not is_fixed or text_of(tested) in _ALWAYS_FALSE:
             draft.assertions.append(node.start_byte)
     if not draft.test:
         return
@@ -51,6 +56,15 @@ def _is_unconditional(call: Node) -> bool:
 
 
 def _is_trivial(call: Call) -> bool:
-    """`assertTrue(True)`, but not `mock.assert_called_with(1)`."""
-    of_unittest = re.fullmatch(r"assert[A-Z]\w*", call.name) is not None
-    return of_unittest and bool(call.positional) and all(n.type in SCALARS for n in call.positional)
+    """`assertTrue(True)`, but not `mock.assert_called_with(1)` or `assertNumQueries(1)`."""
+    compares = _COMPARING.fullmatch(call.name) is not None
+    return compares and bool(call.positional) and all(map(_is_constant, call.positional))
+
+
+def _is_constant(node: Node | None) -> bool:
+    parts = [node] if node else []
+    for part in parts:
+        if part.type == "identifier":
+            return False
+        parts += part.named_children
+    return bool(parts)
