@@ -14,6 +14,9 @@ from fidelity.code.manifests import Manifest
 
 Captures = Mapping[str, Sequence[tree_sitter.Node]]
 
+_LONGEST_CONSTANT = 1000
+_LONGEST_SUM = 500
+
 
 class Reader(Protocol):
     """A language's `reader` module."""
@@ -90,3 +93,14 @@ def capture(tree: tree_sitter.Tree, query: str) -> Captures:
     for nodes in found.values():
         nodes.sort(key=lambda node: (node.start_byte, -node.end_byte))
     return found
+
+
+def is_short(expression: tree_sitter.Node) -> bool:
+    """Generated code has sums of thousands of strings, which nest too deeply to follow."""
+    return expression.end_byte - expression.start_byte <= _LONGEST_SUM
+
+
+def joined(parts: Sequence[str | None]) -> str | None:
+    """A constant built of parts, if all are known. Doubling one must not exhaust memory."""
+    text = "".join(filter(None, parts))
+    return None if None in parts or len(text) > _LONGEST_CONSTANT else text

@@ -1,15 +1,17 @@
 """Commands of cobra and urfave/cli."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
 from tree_sitter import Node
 
 from fidelity.code.draft import Draft, line_of, text_of
-from fidelity.code.facts import Command, Kind, Trigger
+from fidelity.code.facts import Command, Kind, Symbol, Trigger
 from fidelity.code.languages.go.scopes import Scopes
 from fidelity.code.languages.go.syntax import dotted, first, items, parameters, statements, string
 
+_ROOT = re.compile(r"^root|Root")
 _SETUP = re.compile(r"(\w+)\.(?:AddCommand|(?:Persistent)?Flags|Mark\w+|RegisterFlag\w+)\b.*")
 
 
@@ -19,12 +21,35 @@ def is_used(draft: Draft) -> bool:
 
 def read(draft: Draft, keys: Sequence[Node], scopes: Scopes) -> None:
     """`keys` are the `Use` and `Action` keys of composite literals."""
-    literals = [key.parent.parent.parent for key in keys if key.parent and key.parent.parent]
-    holders = [draft.symbols[draft.symbol_at(key.start_byte)].name for key in keys]
-    for literal, holder in zip(literals, holders, strict=True):
-        # The root command is the program itself.
-        if literal and "root" not in holder.lower() and dotted(literal.parent) != "cli.App":
-            _read_command(draft, literal, scopes)
+    literals: dict[int, list[Node]] = defaultdict(list)
+    for key in keys:
+        literal = key.parent and key.parent.parent and key.parent.parent.parent
+        if literal and dotted(literal.parent) != "cli.App":
+            literals[draft.symbol_at(key.start_byte)].append(literal)
+    for holder, inside in literals.items():
+        root = _root(draft, draft.symbols[holder], inside)
+        for literal in inside:
+            if literal != root:
+                _read_command(draft, literal, scopes)
+
+
+def _root(draft: Draft, holder: Symbol, literals: Sequence[Node]) -> Node | None:
+    """Which of a function's or variable's commands is the program itself, if any is."""
+    text = draft.source[holder.start_byte : holder.end_byte].decode(errors="replace")
+    for literal in literals:
+        name = _variable_of(literal)
+        if _ROOT.search(name) or (name and re.search(rf"\b{re.escape(name)}\.Execute", text)):
+            return literal
+    return literals[0] if _ROOT.search(holder.name) else None
+
+
+def _variable_of(literal: Node) -> str:
+    node = literal.parent
+    while node and node.type in ("composite_literal", "unary_expression", "expression_list"):
+        node = node.parent
+    if node is None:
+        return ""
+    return text_of(node.child_by_field_name("name") or node.child_by_field_name("left"))
 
 
 def _read_command(draft: Draft, literal: Node, scopes: Scopes) -> None:

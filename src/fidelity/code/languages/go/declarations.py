@@ -1,19 +1,35 @@
 """A Go file's types, variables and functions."""
 
 import re
+from collections.abc import Mapping
 
 from tree_sitter import Node
 
 from fidelity.code.draft import Draft, span_of, text_of
 from fidelity.code.facts import Body, Export, Kind, Trigger
-from fidelity.code.languages.base import Captures
+from fidelity.code.languages.base import Captures, is_short, joined
 from fidelity.code.languages.go.hooks import Hooks, is_foreign
-from fidelity.code.languages.go.syntax import dotted, first, items, parameters, statements, string
+from fidelity.code.languages.go.syntax import (
+    Call,
+    dotted,
+    first,
+    items,
+    parameters,
+    statements,
+    string,
+)
 
-POINTER = "*"
-"""`*T` is exported beside `T` when a pointer is enough to put `T` to use."""
+POINTER = "$"
+"""`$T` is exported beside `T` when a pointer is enough to put `T` to use.
+
+A reference may hold only the characters of names, and Go has no use for this one.
+"""
 
 _SCALARS = ("int_literal", "float_literal", "true", "false")
+# Initialisers that set something going, whether or not the variable is ever read.
+_STARTING = re.compile(
+    r"(?i:(?:must)?(?:register|add|init|setup|start|schedule|subscribe))(?:[A-Z]\w*)?"
+)
 _LOCKS = ("sync.Mutex", "sync.RWMutex")
 
 
@@ -28,8 +44,15 @@ def read(draft: Draft, found: Captures) -> dict[int, Node]:
     }
     for node in found.get("type", ()):
         _define_type(draft, node, constructed, open_types)
+    constants: dict[str, str] = {}
+    repeated = ""
     for node in found.get("variable", ()):
-        _define_variables(draft, node, open_types)
+        known = len(draft.symbols)
+        _define_variables(draft, node, open_types, constants)
+        if value := first(node.child_by_field_name("value")):
+            repeated = dotted(node.child_by_field_name("type") or value)
+        elif node.type == "const_spec" and len(draft.symbols) > known:
+            draft.use(known, repeated)  # A bare constant has the type of the line above.
     hooks = Hooks(draft, open_types)
     return {_define_function(draft, node, hooks): node for node in functions}
 
@@ -68,7 +91,9 @@ def _define_type(draft: Draft, node: Node, constructed: set[str], open_types: se
             symbol.bases += (dotted(first(element)),)
 
 
-def _define_variables(draft: Draft, spec: Node, open_types: set[str]) -> None:
+def _define_variables(
+    draft: Draft, spec: Node, open_types: set[str], constants: dict[str, str]
+) -> None:
     names = [name for name in spec.children_by_field_name("name") if name.is_named]
     values = items(spec.child_by_field_name("value"))
     declared = spec.child_by_field_name("type")
@@ -81,13 +106,28 @@ def _define_variables(draft: Draft, spec: Node, open_types: set[str]) -> None:
     for position, name in enumerate(names):
         number = _define(draft, text_of(name), Kind.VARIABLE, spec)
         draft.strings.append(span_of(name))
+        symbol = draft.symbols[number]
+        if any(map(_starts_something, values)):
+            symbol.trigger = Trigger.PARENT
         if len(values) == len(names):
             value = values[position]
-            draft.symbols[number].value = (
-                text_of(value) if value.type in _SCALARS else string(value)
-            )
+            if value.type in _SCALARS:
+                symbol.value = text_of(value)
+            elif (text := _text(value, constants)) is not None:
+                symbol.value = constants[symbol.name] = text
         if position:  # They share one text, which goes to the last.
             draft.use(number - 1, text_of(name))
+
+
+def _starts_something(value: Node) -> bool:
+    return value.type == "call_expression" and bool(_STARTING.fullmatch(Call(value).name))
+
+
+def _text(value: Node, constants: Mapping[str, str]) -> str | None:
+    """A string, or a sum of strings and of the file's earlier constants."""
+    if value.type == "binary_expression" and text_of(value.child(1)) == "+" and is_short(value):
+        return joined([_text(part, constants) for part in items(value)])
+    return constants.get(text_of(value)) if value.type == "identifier" else string(value)
 
 
 def _define_function(draft: Draft, node: Node, hooks: Hooks) -> int:

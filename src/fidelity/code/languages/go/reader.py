@@ -33,6 +33,7 @@ _QUERY = """
 [(if_statement) (for_statement) (expression_case) (type_case) (communication_case)
  "&&" "||"] @branch
 """
+_OWN_ALIAS = "$"
 _VERSION = re.compile(r"[/.]v\d+$")
 _AFTER_TRAILING_DOT = re.compile(
     rb"\.[ \t\r]*(?://[^\n]*)?\n(?:[ \t\r]*(?://[^\n]*)?\n)*[ \t]*(?=\w)"
@@ -46,7 +47,8 @@ def _parser() -> Parser:
 
 
 def read(draft: Draft) -> Tree:
-    tree = _parser().parse(draft.source)
+    # The grammar wants a line break after a last declaration, which Go does not.
+    tree = _parser().parse(draft.source + b"\n")
     found = capture(tree, _QUERY)
     draft.comments += map(span_of, found.get("comment", ()))
     draft.strings += map(span_of, [*found.get("string", ()), *found.get("field", ())])
@@ -73,7 +75,7 @@ def _read_imports(draft: Draft, found: Captures) -> None:
         draft.package = text_of(first(node))
         draft.inert.append(span_of(node))
         # A package is initialised as a whole.
-        draft.imports.append(Import(OWN_PACKAGE, alias="@", line=line_of(node), guessed=True))
+        draft.imports.append(Import(OWN_PACKAGE, "", _OWN_ALIAS, line_of(node), guessed=True))
     for node in found.get("import", ()):
         draft.inert.append(span_of(node))
         module = string(node.child_by_field_name("path")) or ""
@@ -92,7 +94,7 @@ def _read_pointers(draft: Draft, found: Captures) -> None:
         if declares and not any(node.start_byte in check for check in checks):
             package, _, name = dotted(node).rpartition(".")
             draft.strings.append(span_of(node))
-            chain = f"{package or '@'}.{declarations.POINTER}{name}"
+            chain = f"{package or _OWN_ALIAS}.{declarations.POINTER}{name}"
             draft.use(draft.symbol_at(node.start_byte), chain)
 
 
