@@ -108,7 +108,7 @@ class AliasFinder:
         if path not in self._documents:
             text = self._listing.text(path)
             matters = re.search(r"paths|baseUrl|extends|references", text)
-            self._documents[path] = table(_parse(text) if matters else None)
+            self._documents[path] = table(parse_json(text) if matters else None)
         return self._documents[path]
 
 
@@ -116,7 +116,7 @@ def _as_list(value: object) -> list[object]:
     return value if isinstance(value, list) else []
 
 
-def _parse(text: str) -> object:
+def parse_json(text: str) -> object:
     """These files may have comments. json5 reads those, but is a hundred times slower."""
     try:
         return json.loads(text)

@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from fidelity.code.draft import text_of
 from fidelity.code.facts import OBJECT_LITERAL, Body, Kind, Trigger
+from fidelity.code.languages.base import is_short, joined
 from fidelity.code.languages.javascript import classes, syntax
 from fidelity.code.languages.javascript.imports import loaded_value
 from fidelity.code.languages.javascript.script import Script
@@ -60,13 +61,32 @@ def _define_members(script: Script, body: Node | None) -> None:
                 name, Kind.METHOD, member, body=Body.ABSTRACT, trigger=Trigger.PARENT
             )
         elif member.type == "enum_assignment":
-            script.draft.define(
-                name, Kind.VARIABLE, member, value=_constant(field(member, "value"))
-            )
+            value = _constant(script, field(member, "value"))
+            script.draft.define(name, Kind.VARIABLE, member, value=value)
 
 
-def _constant(value: Node | None) -> str | None:
-    return text_of(value) if kind(value) in syntax.SCALARS else syntax.plain_string(value)
+def _constant(script: Script, value: Node | None) -> str | None:
+    return text_of(value) if kind(value) in syntax.SCALARS else _text(script, value)
+
+
+def _text(script: Script, value: Node | None) -> str | None:
+    """A string, which may be built from the file's earlier ones."""
+    value = unwrap(value)
+    if value is None or value.type == "identifier":
+        return script.constants.get(text_of(value))
+    if (plain := syntax.plain_string(value)) is not None:
+        return plain
+    if not is_short(value):
+        return None
+    if value.type == "template_string":
+        parts = [(part, next(iter(items(part)), None)) for part in items(value)]
+        return joined([_text(script, inner) if inner else text_of(part) for part, inner in parts])
+    operator = text_of(field(value, "operator")) if value.type == "binary_expression" else ""
+    if operator == "+":
+        return joined([_text(script, part) for part in items(value)])
+    # A path that the environment may override is, by default, this one.
+    default = _text(script, field(value, "right")) if operator in ("||", "??") else None
+    return default if default and default.startswith("/") else None
 
 
 def _declare_variable(script: Script, declarator: Node, whole: Node) -> list[int]:
@@ -93,7 +113,9 @@ def define_value(script: Script, name: str, value: Node | None, whole: Node) -> 
         value = syntax.argument(value, 0)
     if value and _define_properties(script, value, idle=bool(_DEFAULTS.match(name))):
         return draft.define(name, Kind.CLASS, whole, bases=OBJECT_LITERAL)
-    number = draft.define(name, Kind.VARIABLE, whole, value=_constant(value))
+    number = draft.define(name, Kind.VARIABLE, whole, value=_constant(script, value))
+    if (text := _text(script, value)) is not None:
+        script.constants[name] = text
     if value:
         script.defined[value] = number
     if kind(value) in ("call_expression", "new_expression"):
@@ -126,7 +148,7 @@ def _define_properties(script: Script, value: Node, *, idle: bool) -> bool:
             has_methods = True
         elif len(draft.symbols) > known:
             draft.define(name, Kind.VARIABLE, item)  # Tells `a.path` from `b.path`.
-        elif (path := syntax.plain_string(inner)) and (path[:1] == "/" or _PATH_KEY.search(name)):
+        elif (path := _text(script, inner)) and (path[:1] == "/" or _PATH_KEY.search(name)):
             draft.define(name, Kind.VARIABLE, item, value=path)
         script.mask(key)
     return has_methods

@@ -7,14 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from fidelity.code.facts import MODULE, OBJECT_LITERAL, FileFacts, Kind
 from fidelity.code.files import Listing
 from fidelity.code.languages.base import Entry
-from fidelity.code.languages.javascript import conventions
+from fidelity.code.languages.javascript import conventions, mini_programs
 from fidelity.code.languages.javascript.packages import Package, Packages, targets
 from fidelity.code.languages.javascript.resolution import Resolver
 from fidelity.code.manifests import table
 
 _MAIN_FILE = re.compile(r"(?:src/)?(?:index|main|server|app|cli)\.[cm]?[jt]sx?")
 _SCRIPT_FILE = re.compile(r"(?:^|/)(?:scripts?|bin|examples?|tools)/")
-_MINI_PROGRAM = re.compile(r"(?:[aA]pp|main|pages[\w-]*/(?!.*components/).*)\.\w+")
 _STARTS = frozenset({"listen", "serve", "createRoot", "registerComponent"})
 _RUNNER = re.compile(
     r"\b(?:node|nodemon|tsx|ts-node(?:-dev|-esm)?|bun|deno|electron|pm2|babel-node|vite-node)"
@@ -54,17 +53,7 @@ class Entries:
             yield from self._declared(package, members[folder])
             for facts in members[folder]:
                 yield from self._by_convention(package, facts)
-        yield from self._mini_programs()
-
-    def _mini_programs(self) -> Iterator[Entry]:
-        """uni-app and WeChat list their pages in a file of their own, with no package.json."""
-        for manifest in self.listing.roles:
-            folder, _, name = manifest.rpartition("/")
-            if name in ("pages.json", "app.json") and '"pages"' in self.listing.text(manifest):
-                start = f"{folder}/" if folder else ""
-                for path in self.files:
-                    if path.startswith(start) and _MINI_PROGRAM.fullmatch(path, len(start)):
-                        yield Entry(path, "*", library=True)
+        yield from mini_programs.entries(self.files, self.listing, self.resolver)
 
     def _by_convention(self, package: Package, facts: FileFacts) -> Iterator[Entry]:
         path = facts.path

@@ -8,7 +8,7 @@ from functools import cached_property
 from fidelity.code.facts import FileFacts, Route
 from fidelity.code.files import Listing
 from fidelity.code.languages.base import Entry, Linker
-from fidelity.code.languages.javascript import file_routes, unparsed
+from fidelity.code.languages.javascript import file_routes, mini_programs, unparsed
 from fidelity.code.languages.javascript.entries import Entries
 from fidelity.code.languages.javascript.packages import GLOBAL_SCOPE, Packages
 from fidelity.code.languages.javascript.resolution import Resolver
@@ -74,9 +74,11 @@ class JavaScriptLinker(Linker):
     def _components(self) -> dict[tuple[str, str], list[str]]:
         """Auto-imported components, by package and each name that their folders could give."""
         found = defaultdict(list)
+        programs = tuple(mini_programs.manifests(self.listing).values())
         for path, package in self._package_of.items():
             _, inside, rest = f"/{package.relative(path)}".partition("/components/")
-            if inside and path.endswith(".vue") and package.uses(*_AUTO_COMPONENTS):
+            is_component = inside and path.endswith(".vue")
+            if is_component and (package.uses(*_AUTO_COMPONENTS) or path.startswith(programs)):
                 stem = rest.partition(".")[0].removesuffix("/index")
                 *folders, last = (re.sub(r"[\W_]", "", part).lower() for part in stem.split("/"))
                 names = {"".join([*folders[:size], last]) for size in range(len(folders) + 1)}

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from fidelity.code.draft import line_of, text_of
 from fidelity.code.facts import Import, Route
 from fidelity.code.languages.javascript import syntax
+from fidelity.code.languages.javascript.resolution import FILE_NAME
 from fidelity.code.languages.javascript.script import Script
 from fidelity.code.languages.javascript.syntax import dotted, field, items, kind
 
@@ -36,6 +37,26 @@ def read(script: Script) -> None:
             draft.routes.append(Route("PAGE", path, line_of(node), symbol, "", handler))
     for call in script.calls(("createFileRoute", "createLazyFileRoute")):
         _read_file_route(script, call)
+    if script.imports_from("@react-router/dev/routes"):
+        for call in script.calls(("route", "index", "layout")):
+            _read_route_module(script, call)
+
+
+def _read_route_module(script: Script, call: Node) -> None:
+    """React Router's framework mode names files: `route("about", "./about.tsx", children)`."""
+    helper = syntax.last_name(call)
+    if not (file := syntax.plain_string(syntax.argument(call, 1 if helper == "route" else 0))):
+        return
+    alias = f"{syntax.hidden_alias(call)}page"
+    script.load(call, Import(FILE_NAME + file, "default", alias, whole=True, guessed=True))
+    if helper != "layout":
+        parts = [
+            script.literal(syntax.argument(node, 0)) or ""
+            for node in (call, *syntax.ancestors(call))
+            if node.type == "call_expression" and syntax.last_name(node) in ("route", "prefix")
+        ]
+        path, symbol = "/".join(reversed(parts)), script.draft.symbol_at(call.start_byte)
+        script.draft.routes.append(Route("PAGE", path, line_of(call), symbol, "", alias))
 
 
 def _read_file_route(script: Script, call: Node) -> None:
@@ -51,7 +72,7 @@ def _read_file_route(script: Script, call: Node) -> None:
 def _routers(script: Script) -> Iterator[str]:
     """Prefixes of the imports of a file that may list pages; any, if its path says so."""
     yield from ("react-router", "vue-router", "wouter", "@angular/router")
-    yield from ("@solidjs/router", "@tanstack/react-router")
+    yield from ("@solidjs/router", "@tanstack/react-router", "@react-router/")
     if "rout" in script.draft.path.lower():
         yield ""
 

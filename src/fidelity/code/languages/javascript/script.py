@@ -29,6 +29,8 @@ class Script:
         self.modules: set[str] = set()
         self.origins: dict[str, str] = {}
         """The module that each imported name comes from."""
+        self.constants: dict[str, str] = {}
+        """The top-level strings so far."""
         self.defined: dict[Node, int] = {}
         """The symbol of each function, class and top-level value that has one."""
         self._callees: dict[bytes, list[Node]] = defaultdict(list)

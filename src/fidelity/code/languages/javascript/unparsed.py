@@ -8,11 +8,15 @@ from fidelity.code.files import Listing
 from fidelity.code.languages.base import Entry
 from fidelity.code.languages.javascript.packages import GLOBAL_SCOPE
 from fidelity.code.languages.javascript.resolution import FILE_NAME, Resolver
-from fidelity.code.mentions import launchers
+from fidelity.code.mentions import launchers, uncommented
 from fidelity.code.roles import Role, is_test_path
 
 _COMPONENTS = (".svelte", ".astro", ".mdx")
+# The group keeps a script, in which these marks start no comment.
+_COMMENT = re.compile(r"(<script.*?(?:</script|\Z))|<!--.*?(?:-->|\Z)", re.DOTALL)
 _IMPORT = re.compile(r"""\bimport\b\s*(?:([\w$\s,{}*]{1,2000}?)\bfrom|\()?\s*["']([^"'\n]+)["']""")
+_REQUIRE = re.compile(r"""\brequire\(\s*["']([^"'\n]+)["']""")
+_NODE_SCRIPT = re.compile(r"#!.*\b(?:node|bun|deno|tsx)\b")
 _NAME = re.compile(r"[A-Za-z_$][\w$]*")
 _HANDLER = re.compile(r"""[hH]andler["']?\s*[:=]\s*["']?([\w./-]+)\.(\w+)""")
 _BUILT_FILE = re.compile(r"(?<![\w./-])[\w./-]+\.[cm]?js\b")
@@ -25,9 +29,14 @@ def entries(
     names: set[str] = set()
     for path, role in listing.roles.items():
         if (role is Role.TEMPLATE or path.endswith(_COMPONENTS)) and not is_test_path(path):
-            text = listing.text(path)
-            yield from _imported(path, text, files, resolver)
-            names.update(_NAME.findall(" ".join(_code_in(text))))
+            text = _COMMENT.sub(r"\1", listing.text(path))
+            code = " ".join(_code_in(text))
+            # The text of a plain page may quote an import, and loads nothing by it.
+            importing = code if path.endswith((".html", ".htm")) else text
+            yield from _imported(path, importing, files, resolver)
+            names.update(_NAME.findall(code))
+        elif role is Role.SCRIPT and not is_test_path(path):
+            yield from _run_by_node(path, listing.text(path), files, resolver)
     for path, facts in files.items():
         if facts.package == GLOBAL_SCOPE:
             for symbol in facts.symbols:
@@ -35,7 +44,7 @@ def entries(
                 if is_global and symbol.name in names:
                     yield Entry(path, symbol.name)
     for path in filter(_BUILDS.search, launchers(listing)):
-        yield from _deployed(path, listing.text(path), resolver)
+        yield from _deployed(path, uncommented(listing, path), resolver)
 
 
 def _code_in(page: str) -> Iterator[str]:
@@ -61,6 +70,16 @@ def _imported(
             if any(symbol.kind is Kind.METHOD for symbol in files[target].symbols):
                 yield Entry(target, "*", library=True)
             yield from (Entry(target, name) for name in names)
+
+
+def _run_by_node(
+    path: str, text: str, files: Mapping[str, FileFacts], resolver: Resolver
+) -> Iterator[Entry]:
+    """What a script with no extension loads, such as the `bin/www` of Express's generator."""
+    if _NODE_SCRIPT.match(text):
+        yield from _imported(path, text, files, resolver)
+        for module in _REQUIRE.findall(text):
+            yield from (Entry(target, "*") for target in resolver.locate(path, module))
 
 
 def _deployed(path: str, text: str, resolver: Resolver) -> Iterator[Entry]:
