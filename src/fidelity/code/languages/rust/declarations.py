@@ -17,6 +17,7 @@ from fidelity.code.languages.rust.syntax import (
     is_for_tests,
     is_public,
     items,
+    name_of,
     string,
 )
 
@@ -110,7 +111,7 @@ def _trigger(above: list[Attribute]) -> Trigger:
 
 
 def _define(draft: Draft, node: Node, above: list[Attribute], block: _Block) -> int:
-    name, kind = text_of(node.child_by_field_name("name")), _KINDS[node.type]
+    name, kind = name_of(node.child_by_field_name("name")), _KINDS[node.type]
     is_function = kind is Kind.FUNCTION
     number = draft.define(name, Kind.METHOD if is_function and block.holds_methods else kind, node)
     symbol = draft.symbols[number]

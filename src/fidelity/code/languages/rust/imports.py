@@ -19,9 +19,11 @@ from fidelity.code.languages.rust.syntax import (
     is_for_tests,
     is_public,
     items,
+    name_of,
 )
 
 _OWN_PATH = re.compile(rb"\bself::((?:\w+::)*\w+)")
+_RAW_PATH = re.compile(rb"(?<![\w:#])(\.?(?:\w+::)*r#\w[\w:#]*)|(?<=\w)(\.r#\w+)")
 
 
 def read(draft: Draft, found: Captures) -> None:
@@ -48,24 +50,27 @@ def read(draft: Draft, found: Captures) -> None:
     if b"super::" in draft.source:
         draft.imports.append(Import("super", alias="super", runs=False, guessed=True))
     # `self` is bound to nothing, as it mostly means a method's receiver.
-    for match in _OWN_PATH.finditer(draft.source):
+    paths = [*_OWN_PATH.finditer(draft.source)]
+    paths += _RAW_PATH.finditer(draft.source) if b"r#" in draft.source else ()
+    for match in paths:
         if not any(start <= match.start() < end for start, end in draft.inert):
-            draft.use(draft.symbol_at(match.start()), match[1].decode().replace("::", "."))
+            written = match[match.lastindex or 0].decode().replace("r#", "")
+            draft.use(draft.symbol_at(match.start()), written.replace("::", "."))
 
 
 def _inline_modules(node: Node) -> list[str]:
     holders = [holder for holder in ancestors(node) if holder.type == "mod_item"]
-    return [text_of(holder.child_by_field_name("name")) for holder in reversed(holders)]
+    return [name_of(holder.child_by_field_name("name")) for holder in reversed(holders)]
 
 
 def _read_module(draft: Draft, node: Node) -> None:
-    name, above = text_of(node.child_by_field_name("name")), attributes(node)
+    name, above = name_of(node.child_by_field_name("name")), attributes(node)
     body, public, line = node.child_by_field_name("body"), is_public(node), line_of(node)
     start = above[0].start if above else node.start_byte
     draft.inert.append((start, body.start_byte if body else node.end_byte))
     if body is None:
         paths = [a.arguments.strip('= "') for a in above if a.name == "path"]
-        for place in paths or [name.removeprefix("r#")]:
+        for place in paths or [name]:
             module = DECLARED + "/".join([*_inline_modules(node), place])
             draft.imports.append(Import(module, "", name, line, public=public, runs=False))
     elif not is_for_tests(above):

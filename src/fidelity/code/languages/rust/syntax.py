@@ -26,15 +26,20 @@ _CONDITIONAL = re.compile(
 _ATTRIBUTE = re.compile(r"(?:unsafe\s*\()?([\w:]*)(.*)", re.DOTALL)
 
 
+def name_of(node: Node | None) -> str:
+    """An identifier, without the `r#` that lets it be a keyword."""
+    return text_of(node).removeprefix("r#")
+
+
 def dotted(node: Node | None) -> str:
     """`a.b.c` for a path or type, looking through calls, generics and borrows; else empty."""
     parts: list[str] = []
     while node is not None:
         if node.type in _NAMES:
-            parts.append(text_of(node))
+            parts.append(name_of(node))
             break
         if node.type in _PATHS:
-            parts.append(text_of(node.child_by_field_name("name")))
+            parts.append(name_of(node.child_by_field_name("name")))
             node = node.child_by_field_name("path")
         elif node.type in _WRAPPED:
             node = node.child_by_field_name(_WRAPPED[node.type])
