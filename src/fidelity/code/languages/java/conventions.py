@@ -36,5 +36,5 @@ ACCESSOR = re.compile(r"(?:get|set|is)([A-Z]\w*)")
 PASSIVE_BASES = frozenset({"Serializable", "Cloneable", "ServiceImpl", "IService", "Object"})
 """Other projects' types that give a framework no reason to call a bean."""
 
-BEAN_NAME = "@"
+BEAN_NAME = "$$"
 """Starts the name that a bean is exported under, and that an expression refers to it by."""

@@ -49,7 +49,7 @@ def read_qualified_names(draft: Draft) -> None:
         if unused and unused[-1][0] <= match.start():
             continue
         module = match[0].decode()
-        alias = module.replace(".", "/")
+        alias = module.replace(".", "$")  # One name, which no variable can shadow.
         draft.use(draft.symbol_at(match.start()), alias)
         if alias not in bound:
             bound.add(alias)
