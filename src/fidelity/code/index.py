@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -129,15 +130,29 @@ class CodeIndex:
         return Location(ref.path, self.symbol(ref).line)
 
     def fingerprint(self, refs: Iterable[Ref]) -> str:
-        """A hash of the files that these symbols depend on, which changes when any of them does."""
+        """A hash of the files that these symbols depend on, which changes when any of them does.
+
+        Types are not inferred, so a call of `.save` depends on every method of that name.
+        """
         seen, pending = set(), list(refs)
         while pending:
             if (ref := pending.pop()) not in seen:
                 seen.add(ref)
                 pending += self.links.resolve_all(ref)
                 pending += self.links.children(ref) if ref.number != MODULE else []
+                for name in self.symbol(ref).members.split():
+                    pending += self._methods.get(name, ())
         digests = sorted({f"{ref.path} {self.files[ref.path].digest}\n" for ref in seen})
         return hashlib.sha256("".join(digests).encode()).hexdigest()
+
+    @cached_property
+    def _methods(self) -> dict[str, list[Ref]]:
+        methods = defaultdict(list)
+        for path, facts in self.files.items():
+            for ref, symbol in () if facts.test else self.symbols(path):
+                if symbol.kind is Kind.METHOD:
+                    methods[symbol.name].append(ref)
+        return methods
 
     def coverage(self) -> Coverage:
         listing = self.listing

@@ -1,5 +1,6 @@
 """Resolves the names that a file uses to the symbols that they mean, across files."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -8,6 +9,9 @@ from fidelity.code.facts import MODULE, FileFacts, Import, Kind, Symbol
 from fidelity.code.languages.base import Linker
 
 _LONGEST_ALIAS_CHAIN = 40
+_CONSTANT = re.compile(r"\$\{([\w.$]+)\}")
+_CONSTANTS_DEEP = 3
+_LONGEST_CONSTANT = 1000
 
 
 class Ref(NamedTuple):
@@ -112,7 +116,15 @@ class Links:
             found = self._global(path, head)
         return self._descend(found, rest) if rest else found
 
-    def constant(self, path: str, chain: str) -> str | None:
+    def expand(self, path: str, text: str, depth: int = _CONSTANTS_DEEP) -> str:
+        """Put in the value of each `${NAME}`. One that stays unknown is left out."""
+
+        def value(name: re.Match[str]) -> str:
+            return (self.constant(path, name[1], depth - 1) or "") if depth else ""
+
+        return _CONSTANT.sub(value, text)[:_LONGEST_CONSTANT]
+
+    def constant(self, path: str, chain: str, depth: int = _CONSTANTS_DEEP) -> str | None:
         """The literal value of a name, followed through imports and into classes."""
         last = chain.rpartition(".")[2]
         for ref in self.resolve(path, chain):
@@ -120,9 +132,13 @@ class Links:
                 ref = next((c for c in self.children(ref) if self.symbol(c).name == name), ref)
             holders = [ref, *self.resolve_all(ref)] if "." in chain else [ref]
             fields = [child for holder in holders for child in self.children(holder)]
-            for symbol in map(self.symbol, [ref, *fields]):
+            for field in [ref, *fields]:
+                symbol = self.symbol(field)
                 if symbol.value is not None and ("." not in chain or symbol.name == last):
-                    return symbol.value
+                    is_built = "${" in symbol.value
+                    return (
+                        self.expand(field.path, symbol.value, depth) if is_built else symbol.value
+                    )
         return None
 
     def resolve_all(self, ref: Ref) -> list[Ref]:

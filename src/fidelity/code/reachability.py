@@ -166,10 +166,23 @@ class _Walk:
             self._await_receiver(ref, symbol)
         elif inside.kind is Kind.MODULE and not symbol.owner:
             return
-        elif symbol.kind is not Kind.METHOD or self._is_named(ref):
+        elif (
+            symbol.kind is not Kind.METHOD
+            or self._is_named(ref)
+            or (symbol.owner and symbol.public and self._builds_on_a_library(ref.path, inside))
+        ):
             self.mark(ref)
         else:
             self.awaiting_member[symbol.name].append(ref)
+
+    def _builds_on_a_library(self, path: str, holder: Symbol) -> bool:
+        """Whether a type embeds one of the project's that embeds a library's, which may call it."""
+        embedded = (base for name in holder.bases for base in self.links.resolve(path, name))
+        return any(
+            "." in name and not name.startswith("sync.") and not self.links.resolve(base.path, name)
+            for base in embedded
+            for name in self.links.symbol(base).bases
+        )
 
     def _is_named(self, method: Ref) -> bool:
         """After a dot anywhere, or bare in its own class, as in `x = property(getter)`."""

@@ -1,6 +1,5 @@
 """What users can reach: routes and pages with their composed prefixes, and commands."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -12,7 +11,6 @@ from fidelity.model import limits
 from fidelity.model.location import Location
 from fidelity.model.scorecard import SurfaceKind
 
-_CONSTANT = re.compile(r"\$\{([\w.$]+)\}")
 _CALLABLE = (Kind.FUNCTION, Kind.METHOD)
 
 _Router = tuple[Ref, str]
@@ -135,7 +133,7 @@ class _Prefixes:
                 self._add(where, mount, unless=served)
 
     def _add(self, where: Ref, mount: Mount, unless: set[_Router] | None = None) -> None:
-        prefix = self._expand(where.path, mount.prefix)
+        prefix = self.links.expand(where.path, mount.prefix)
         named = self.handlers.of(where, mount.child) if "." in mount.child else ()
         methods = [(ref, "") for ref in named if self.links.symbol(ref).owner]
         for child in methods or self._routers(where, mount.child):
@@ -147,7 +145,7 @@ class _Prefixes:
                     self.own[child] = ""
 
     def paths(self, where: Ref, router: str, path: str) -> list[str]:
-        tail = self._expand(where.path, path)
+        tail = self.links.expand(where.path, path)
         heads = [head for found in self._routers(where, router) for head in self._of(found)]
         return sorted({_join(head, tail) for head in heads})
 
@@ -185,10 +183,6 @@ class _Prefixes:
             whole = [_join(head, self.own.get(router, "")) for head in sorted(heads) or [""]]
             self.known[router] = whole[: limits.ROUTE_MOUNTS]
         return self.known[router]
-
-    def _expand(self, path: str, text: str) -> str:
-        """Put in the constants' values. A prefix that stays unknown is left out."""
-        return _CONSTANT.sub(lambda match: self.links.constant(path, match[1]) or "", text)
 
 
 def _join(head: str, tail: str) -> str:

@@ -20,6 +20,7 @@ class Cases:
         self.corpus = corpus
         self.index = corpus.index
         self._isolation = Isolation(corpus)
+        self._flaws: dict[Ref, str] = {}
         self._titles: dict[str, dict[Ref, frozenset[str]]] = {}
 
     @cached_property
@@ -59,7 +60,8 @@ class Cases:
         return [ref for ref in cases if symbol(ref).line <= line <= symbol(ref).end_line] or cases
 
     def assess(self, cases: Sequence[Ref]) -> Part:
-        flaws = {case: self._flaw(case) for case in cases}
+        flaws = self._flaws
+        flaws.update((case, self._flaw(case)) for case in cases if case not in flaws)
         sound = [case for case in cases if not flaws[case]]
         first = (sound or cases)[0]
         places, path = (self.index.location(first),), first.path
@@ -83,9 +85,10 @@ class Cases:
 
     def _with_helpers(self, case: Ref) -> list[Ref]:
         """A case, its closures, and the test helpers that it calls."""
-        links, reached = self.index.links, [case]
+        links, reached, done = self.index.links, [case], 0
         for _ in range(_HELPER_DEPTH + 1):
-            for ref in list(reached):
+            fresh, done = reached[done:], len(reached)
+            for ref in fresh:
                 symbol = self.index.symbol(ref)
                 named = {*symbol.members.split(), *symbol.references.split()}
                 siblings = links.children(Ref(ref.path, symbol.parent))

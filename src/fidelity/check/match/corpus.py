@@ -74,6 +74,8 @@ class Corpus:
         self._files_by_stem: dict[Shelf, dict[str, list[str]]] = {}
         self._titles: dict[str, frozenset[str]] = {}
         self._notes: dict[str, set[str]] = {}
+        self._lines: dict[str, list[tuple[int, set[str]]]] = {}
+        self._marks: dict[tuple[str, str], bool] = {}
         self._used: dict[str, list[str]] = {}
         self._code: dict[str, str] = {}
         self._holders: dict[tuple[Term, Shelf], frozenset[str]] = {}
@@ -172,13 +174,26 @@ class Corpus:
         match = pattern.search(code)
         return Location(path, code.count("\n", 0, match.start()) + 1) if match else None
 
+    def shows(self, path: str, pattern: str) -> bool:
+        """Whether a pattern is in a file's path or, from the second line on, in its code."""
+        if (path, pattern) not in self._marks:
+            self._marks[path, pattern] = bool(re.search(pattern, f"{path}\n{self.code(path)}"))
+        return self._marks[path, pattern]
+
     def place_of(self, path: str, terms: Iterable[Term]) -> Location:
         """The line of a file that has the most of the terms."""
         wanted = list(terms)
+        if path not in self._lines:
+            self._lines[path] = [
+                (number, stem_set(line))
+                for number, line in enumerate(self.code(path).split("\n"), 1)
+                if not line.lstrip().startswith(("import ", "from ", "use "))
+            ]
+        starts = {spelling[0] for term in wanted for spelling in term.spellings}
         lines = [
-            (sum(spelt(term, stem_set(line)) for term in wanted), -number)
-            for number, line in enumerate(self.code(path).split("\n"), 1)
-            if not line.lstrip().startswith(("import ", "from ", "use "))
+            (sum(spelt(term, words) for term in wanted), -number)
+            for number, words in self._lines[path]
+            if not starts.isdisjoint(words)
         ]
         return Location(path, -max(lines, default=(0, -1))[1])
 
@@ -262,7 +277,7 @@ def _prefix(folder: str) -> str:
 
 
 def spelt(term: Term, words: frozenset[str] | set[str]) -> bool:
-    return any(words.issuperset(spelling) for spelling in term.spellings)
+    return any(map(words.issuperset, term.spellings))
 
 
 def phrase_pattern(spelling: tuple[str, ...]) -> re.Pattern[str]:

@@ -21,6 +21,7 @@ _FEWEST_WORDS = 5
 class Documenting:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
+        self._outlines: dict[str, tuple[set[str], list[set[str]]]] = {}
 
     def judge(self, ask: Ask) -> Judgement:
         terms = [t for t in all_terms(ask.title) if t.spellings[0][0] not in _ABOUT_DOCUMENTS]
@@ -71,15 +72,19 @@ class Documenting:
         """The share of the terms in a document's name and headings, and in its best section."""
         if not terms:
             return 1.0, 1.0
-        headings = re.findall(r"^#+ (.*)", self.corpus.code(path), re.MULTILINE)
-        headed = stem_set(" ".join([title_of(path), *headings]))
         held = [term for term in terms if self.corpus.has(path, term)]
-        sections = re.split(r"(?m)^##? ", self.corpus.code(path)) if len(held) > 1 else []
-        together = (
-            sum(spelt(term, words) for term in held)
-            for words in (stem_set(text) | self.corpus.title_words(path) for text in sections)
-        )
-        return (
-            sum(spelt(term, headed) for term in terms) / len(terms),
-            max(together, default=len(held)) / len(terms),
-        )
+        if not held:
+            return 0.0, 0.0
+        headed, sections = self._outline(path)
+        together = max(sum(spelt(term, words) for term in held) for words in sections)
+        return sum(spelt(term, headed) for term in terms) / len(terms), together / len(terms)
+
+    def _outline(self, path: str) -> tuple[set[str], list[set[str]]]:
+        """The stems of a document's name and headings, and of each of its main sections."""
+        if path not in self._outlines:
+            text, title = self.corpus.code(path), self.corpus.title_words(path)
+            self._outlines[path] = (
+                stem_set(" ".join(re.findall(r"(?m)^#+ (.*)", text))) | title,
+                [stem_set(section) | title for section in re.split(r"(?m)^##? ", text)],
+            )
+        return self._outlines[path]

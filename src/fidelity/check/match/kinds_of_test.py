@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from fidelity.check.match.corpus import Corpus
@@ -63,12 +64,13 @@ def of_the_kind(corpus: Corpus, task: str, files: Sequence[str]) -> tuple[list[s
     narrowed, name = list(files), ""
     for kind in _KINDS:
         if narrowed and re.search(kind.asked_by, task, re.IGNORECASE):
-            narrowed = [p for p in narrowed if re.search(kind.marks, f"{p}\n{corpus.code(p)}")]
+            narrowed = [p for p in narrowed if corpus.shows(p, kind.marks)]
             name = kind.name
     return narrowed, name
 
 
-def levels_in(text: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def levels_in(text: str) -> frozenset[str]:
     """The levels of testing that a task or a path speaks of."""
     spaced = re.sub(r"[_/.-]|(?<=[a-z])(?=[A-Z])", " ", text).lower()
-    return {level for level, pattern in _LEVELS.items() if re.search(pattern, spaced)}
+    return frozenset(level for level, pattern in _LEVELS.items() if re.search(pattern, spaced))

@@ -49,6 +49,7 @@ class Topics:
     def __init__(self, cases: Cases) -> None:
         self.cases = cases
         self.corpus = cases.corpus
+        self._words: dict[str, set[str]] = {}
 
     def within(self, ask: Ask, path: str) -> Part:
         """For a task that names a file of tests which is there."""
@@ -93,15 +94,15 @@ class Topics:
             return self.cases.assess(aim.cases)
         return closest
 
-    def _levels(self, path: str) -> set[str]:
+    def _levels(self, path: str) -> frozenset[str]:
         """Tests that stand in a file of product code are unit tests."""
-        return levels_in(path) if self.corpus.index.files[path].test else {"unit"}
+        return levels_in(path) if self.corpus.index.files[path].test else frozenset({"unit"})
 
     def _answers(
         self, ask: Ask, hint: str, files: Sequence[str], terms: Sequence[Term]
     ) -> list[_Aim]:
         """The nearest files that are plainly about the terms, nearest first."""
-        aims = sorted((self._aim(path, terms) for path in files), key=lambda aim: aim.rank)[::-1]
+        aims = self._aims(files, terms)
         near = [aim for aim in aims if aim.rank[0] >= aims[0].rank[0] - _AS_NEAR]
         about = [aim for aim in near if self._is_about(ask, hint, aim, terms)]
         if not about or about[0].in_title >= _PLAINLY:
@@ -211,7 +212,19 @@ class Topics:
         return own or list(titles)
 
     def _nearest(self, files: Sequence[str], terms: Sequence[Term]) -> _Aim:
-        return max((self._aim(path, terms) for path in files), key=lambda aim: aim.rank)
+        return self._aims(files, terms)[0]
+
+    def _aims(self, files: Sequence[str], terms: Sequence[Term]) -> list[_Aim]:
+        """Nearest first. Of the files that hold no term, one stands for all."""
+        starts = {spelling[0] for term in terms for spelling in term.spellings}
+        near = [path for path in files if not starts.isdisjoint(self._all_words(path))]
+        aims = [self._aim(path, terms) for path in near or files[-1:]]
+        return sorted(aims, key=lambda aim: aim.rank, reverse=True)
+
+    def _all_words(self, path: str) -> set[str]:
+        if path not in self._words:
+            self._words[path] = self.corpus.notes(path) | self.corpus.title_words(path)
+        return self._words[path]
 
     def _aim(self, path: str, terms: Sequence[Term]) -> _Aim:
         weights = {term: self.corpus.weight(term, Shelf.TEST) for term in terms}
@@ -220,12 +233,16 @@ class Topics:
         def share(words: frozenset[str]) -> float:
             return sum(w for term, w in weights.items() if spelt(term, words)) / total
 
-        title = frozenset(stems(title_of(path)))
-        shares = {case: share(title | own) for case, own in self.cases.titles(path).items()}
+        title = self.corpus.title_words(path)
+        starts, in_title = {s[0] for term in terms for s in term.spellings}, share(title)
+        shares = {
+            case: in_title if starts.isdisjoint(own) else share(title | own)
+            for case, own in self.cases.titles(path).items()
+        }
         top = max(shares.values())
         return _Aim(
             path=path,
-            in_title=share(title),
+            in_title=in_title,
             in_case=top,
             in_file=sum(w for term, w in weights.items() if self.corpus.has(path, term)) / total,
             cases=[case for case, value in shares.items() if value == top],

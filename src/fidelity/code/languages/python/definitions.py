@@ -64,10 +64,16 @@ def _read_class(draft: Draft, symbol: Symbol, node: Node) -> None:
     symbol.bases = tuple(filter(None, map(dotted, bases.named_children))) if bases else ()
     if any(base.rpartition(".")[2] == "Protocol" for base in symbol.bases):
         symbol.kind = Kind.TYPE
-    elif "db.Model" in symbol.bases or (bases and _TABLE.search(draft.source, *span_of(node))):
+    elif "db.Model" in symbol.bases or (
+        bases and _maps_a_table(draft.source[slice(*span_of(node))])
+    ):
         symbol.trigger = Trigger.PARENT
     if body := node.child_by_field_name("body"):
         read_statements(draft, body, strings_only=True)
+
+
+def _maps_a_table(source: bytes) -> bool:
+    return b"table" in source and _TABLE.search(source) is not None
 
 
 def _parameters(function: Node) -> list[str]:
