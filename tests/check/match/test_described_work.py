@@ -9,6 +9,7 @@ pytestmark = pytest.mark.usefixtures("screen")
         ("Create the recipe list component", "delivered", "RecipeList.tsx"),
         ("Add a confirmation dialog before recipe deletion", "delivered", "RecipeList.tsx"),
         ("Create the pantry form\nSave an ingredient's quantity", "unreachable", "PantryForm.tsx"),
+        ("Add a save button to PantryForm", "unreachable", "PantryForm.tsx"),
         ("Create the settings page", "partial", "Settings.tsx"),
         ("实现食谱列表\n按名称搜索", "delivered", "RecipeList.tsx"),
         ("实现库存表单\n登记食材数量", "unreachable", "PantryForm.tsx"),
@@ -59,3 +60,13 @@ def test_a_task_for_one_side_is_not_answered_by_the_other(judged, project):
     )
     assert judged("Frontend: add cuisine filtering").finding == "delivered"
     assert judged("Backend: add cuisine filtering").finding == "missing"
+
+
+def test_a_file_of_types_is_in_use_though_its_helper_is_not(judged, project):
+    types = "export interface Dish { id: string }\nexport function isDish(x) { return x.id; }\n"
+    task = "Create the dish types in src/dish.ts"
+    project.write({"src/dish.ts": types})
+    assert judged(task).finding == "unreachable"
+    user = "import type { Dish } from './dish';\nexport const showToast = (d: Dish) => alert(d);"
+    project.write({"src/toast.ts": user})
+    assert judged(task).finding == "delivered"

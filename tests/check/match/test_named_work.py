@@ -103,9 +103,29 @@ def test_other_verbs(judged, task, finding):
 
 
 def test_documentation_must_cover_its_topic_in_one_place(judged, service):
-    service.write({"docs/guide.md": "# Guide\n## Customs forms\nFill in the tariff codes.\n"})
-    assert judged("Document customs forms").finding == "delivered"
+    service.write({"docs/guide.md": "# Guide\n## Tariff codes\nLook each one up.\n"})
+    assert judged("Document tariff codes").finding == "delivered"
     assert judged("Document driver rosters").finding == "missing"
+    assert judged("Document the new options").finding == "undetermined"
+
+
+def test_tables_may_all_be_made_by_one_migration(judged, service):
+    service.write({"db/001_init.sql": "CREATE TABLE parcel_types (id int);\n"})
+    assert judged("Create db/002_parcel_types.sql").finding == "delivered"
+    assert judged("Create db/003_drivers.sql").finding == "missing"
+
+
+def test_a_tool_is_not_set_up_by_depending_on_it(judged, service):
+    service.write({"requirements.txt": "pre-commit\n"})
+    assert judged("Set up pre-commit hooks").finding == "undetermined"
+    service.write({".pre-commit-config.yaml": "repos: []\n"})
+    assert judged("Set up pre-commit hooks").finding == "delivered"
+
+
+def test_an_unmounted_router_is_known_by_its_files_name(judged, service):
+    source = "import fastapi\nr = fastapi.APIRouter()\n@r.put('/{id}/seal')\ndef s(id): f(id)"
+    service.write({"depot/routes/crates.py": source})
+    assert judged("Add PUT /api/crates/:id/seal").finding == "unreachable"
 
 
 def test_code_in_a_language_that_is_not_parsed_is_never_called_missing(judged, service):

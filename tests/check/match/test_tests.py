@@ -73,3 +73,23 @@ def test_a_numbered_property_is_found_by_its_citation(judged, service):
     assert (
         judged("Write property test for quotes\nProperty 3: Refunds balance").finding == "missing"
     )
+
+
+def test_a_go_test_of_its_own_handler_is_a_stub(judged, project):
+    test = """
+        package contract
+        import ("net/http"; "testing")
+        func TestLogin(t *testing.T) {
+            if got := %s; got != 200 { t.Fatal(got) }
+        }
+    """
+    task = "Contract test in api/contract/login_test.go"
+    project.write({"api/contract/login_test.go": test % "http.StatusOK"})
+    assert judged(task).finding == "stub"
+    project.write({"api/contract/login_test.go": test % 'http.Get("/login")'})
+    assert judged(task).finding == "delivered"
+
+
+def test_the_other_sides_tests_do_not_stand_in(judged, project):
+    project.write({"frontend/tests/test_tariffs.py": SOUND})
+    assert judged("Tests for tariffs in backend/tests/test_tariffs.py").finding == "missing"

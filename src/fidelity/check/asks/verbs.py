@@ -23,7 +23,8 @@ _BY_HAND = _pattern(
     r"(?:manual(?:ly)?|verify|confirm|review|audit|walk|ask|perform|conduct|run|re-?run|execute"
     r"|deploy(?! script)|publish|release|announce|demo|discuss|decide|research|investigate|evaluate"
     r"|compile(?= and)|type-check|identify|analy[sz]e (?:the|current|existing)"
-    r"|assess|measure|profile(?= \w+ (?:usage|performance))|obtain|get (?:sign|approval|feedback)"
+    r"|assess|measure"
+    r"|profile(?= with| \w+ (?:usage|performance))|obtain|get (?:sign|approval|feedback)"
     r"|sign.?off|smoke.?test|merge|push|tag|submit|schedule a|notify the|check that|double.?check"
     r"|commit (?:all|the|changes|and)|open (?:a )?(?:pr|pull)|file .*\b(?:prs?|issues?)|final"
     r"|register .* at|ensure (?:that )?all .*\bpass|validate (?:all|that|against|quickstart)|qa"
@@ -38,12 +39,12 @@ _BY_HAND_ANYWHERE = _pattern(
     r"|(?:github|gitlab) repo(?:sitory)?|(?:production )?deployment test"
     r"|on (?:real|physical) devices?|quickstart\S* (?:validation|scenarios))\b"
     r"|手[动動](?:测试|測試|验证|驗證|验收|驗收|確認)|[验驗]收|動作確認|[确確][认認]|推送$|通[过過]$|场景验证"
-    r"|最終.*(?:テスト|調整)"
+    r"|最終.*(?:テスト|調整)|ビルドと"
 )
 _TESTS = _pattern(
     r"^(?:\w+ ){0,2}?(?:write|add|create|implement|build|update|extend|expand|develop)? ?"
     r"(?:[\w/&,+-]+ ){0,5}?(?:(?:\w+-)?tests?|\w+(?-i:Tests?)(?= class\b|$)"
-    r"|testing|test cases?|test suites?|specs|benchmarks?)\b"
+    r"|testing|test cases?|test suites?|specs|benchmarks?|benchmarking suite)\b"
     r"(?! (?:framework|infra|env|util|help|data|fixture|config|setup|runner|library|database|script"
     r"|mode|command|page|button|endpoint|connection|result|report|dashboard"
     r"|plan|(?:cases )?document))"
@@ -69,7 +70,7 @@ _REMOVES = _pattern(
 )
 _SETS_UP = _pattern(
     r"(?:set ?up|install|configure|initiali[sz]e|init|scaffold|bootstrap|pin|upgrade|bump"
-    r"|configurar|instalar)\b|add .*\b(?:dependenc(?:y|ies)|packages?|crates?)\b"
+    r"|configurar|instalar)\b|add .*\b(?:dependenc(?:y|ies)|packages?|crates?)\b(?![/.])"
     r"|(?:create|establish) .*\b(?:project|directory|folder|package) (?:structure|skeleton|layout)"
     r"|安[装裝]|初始化|配置|設定|.{0,20}(?:建立|创建).{0,24}(?:專案|项目|目录|目錄)"
     r"|.*(?:セットアップ|インストール|初期化|を設定$|の設定$)"
@@ -132,5 +133,7 @@ def _verb_in_tests(text: str, paths: list[str]) -> Verb:
 
 
 def _asks_for_tests(text: str) -> bool:
+    if re.fullmatch(r"(?i)write (?:(?! with | including ).)+ tests", text):
+        return True
     match = _TESTS.search(text)
     return match is not None and not _BEFORE_TESTS.search(_TEST_KINDS.sub("", match[0]))

@@ -15,6 +15,7 @@ _ABOUT_DOCUMENTS = frozenset(
     stem_set("documentation docs guide readme section notes instructions example describe explain")
 )
 _IN_THE_CODE = re.compile(r"(?i)docstring|jsdoc|javadoc|rustdoc|godoc|comments?\b|swagger|openapi")
+_NO_MANUAL = re.compile(r"(?i)(?:^|/)(?:licen[cs]e|agents|claude|gemini)(?:\.\w+)?$")
 _FEWEST_WORDS = 5
 
 
@@ -54,11 +55,13 @@ class Documenting:
         return (missing if certain else unsure)(reason, Location(path))
 
     def _anywhere(self, ask: Ask, terms: list[Term]) -> Part:
-        documents = self.corpus.shelves[Shelf.DOC]
+        documents = [p for p in self.corpus.shelves[Shelf.DOC] if not _NO_MANUAL.search(p)]
         if _IN_THE_CODE.search(ask.title.text):
             return unsure("comments and generated documentation are not judged")
         if not documents:
             return missing("the project has no documentation")
+        if not terms and "readme" not in ask.title.text.lower():
+            return unsure("the task does not say what is to be documented")
         words = listed([term.label for term in terms], "and")
         ranked = [(*self._coverage(path, terms), path) for path in documents]
         headed, held, path = max(ranked, key=lambda row: (sum(row[:2]), -len(row[2])))

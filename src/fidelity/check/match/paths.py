@@ -69,7 +69,7 @@ def _in_folder(corpus: Corpus, folder: str) -> list[str]:
     for start in range(max(1, len(parts) - 1)):
         tail = "/".join(parts[start:])
         inside = [p for p in everything if p.startswith(f"{tail}/") or p == tail]
-        inside = inside or [p for p in everything if f"/{tail}/" in p and _same_side(folder, p)]
+        inside = inside or [p for p in everything if f"/{tail}/" in p and same_side(folder, p)]
         if inside:
             return inside
     return []
@@ -96,7 +96,7 @@ def _moved(corpus: Corpus, hint: str, kind: str | None) -> list[str]:
         for path in candidates
         if (kind_of(path) == kind if kind is not None else path in corpus.index.files)
         and is_test_path(path) == is_test_path(hint)
-        and _same_side(hint, path)
+        and same_side(hint, path)
         and _same_place(hint, path, stem)
     ]
     top = max(scored, default=(0, ""))[0]
@@ -139,7 +139,7 @@ def _folder_stems(folder: str) -> set[str]:
     return set(stems(folder)) - {"src"}
 
 
-def _same_side(hint: str, path: str) -> bool:
+def same_side(hint: str, path: str) -> bool:
     ours, theirs = (set(re.split(r"[/_-]", posixpath.dirname(name))[:3]) for name in (hint, path))
     front, back = _OPPOSITES
     return not any(

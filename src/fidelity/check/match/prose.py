@@ -134,7 +134,9 @@ class Prose:
     def _only_passes_on(self, path: str) -> bool:
         """A file of nothing but imports and exports names much and does none of it."""
         facts = self.index.files.get(path)
-        return facts is not None and len(facts.symbols) == 1 and not facts.symbols[0].references
+        if facts is None or facts.symbols[MODULE].references:
+            return False
+        return all(symbol.name.startswith("__") for symbol in facts.symbols[1:])
 
     def _works(self, ref: Ref) -> bool:
         if ref.number == MODULE:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from fidelity.check.asks.ask import Ask, Clause, Term
 from fidelity.check.match.corpus import Corpus, Shelf, plain_name
-from fidelity.check.match.parts import Part, found, listed, missing
+from fidelity.check.match.parts import Part, found, listed, missing, unsure
 from fidelity.check.match.prose import Prose, all_terms
 from fidelity.code.words import stems
 from fidelity.model.location import Location
@@ -67,7 +67,7 @@ class Setup:
         if _PROJECT.search(title.text) or _STRUCTURE.search(title.text):
             return self.dependencies(ask.text) or self._a_project(ask)
         if declared or absent:
-            return declared + absent
+            return [self._in_use(part) for part in declared] + absent
         if _INSTALLS.search(title.text) and self.index.manifests:
             if listed_below := self.dependencies(ask.text):
                 return listed_below
@@ -91,6 +91,19 @@ class Setup:
         is_a_name = re.search(r"[-_/@`]", named[1]) or any(t.library for t in clause.subject)
         reason = f"`{manifests[0]}` does not declare `{named[1].strip('`')}`"
         return [missing(reason, Location(manifests[0]))] if is_a_name else []
+
+    def _in_use(self, declared: Part) -> Part:
+        """Setting a tool up takes more than depending on it."""
+        name = declared.reason.split("`")[1]
+        words = stems(re.sub(r"^@types/|/v\d+$", "", name).rpartition("/")[2])[-2:]
+        words = words[1:] if words[:1] == ("starter",) else words
+        shelves = (Shelf.CONFIG, Shelf.PRODUCT, Shelf.TEST)
+        users = {path for shelf in shelves for path in self.corpus.with_words(words, shelf)}
+        manifest = declared.places[0].path
+        is_set_there = len(re.findall(re.escape(name), self.corpus.code(manifest))) > 1
+        if is_set_there or users - {m.path for m in self.index.manifests}:
+            return declared
+        return unsure(f"{declared.reason}, but no use or setting of it was found", *declared.places)
 
     def _absent(self, library: Term) -> Part:
         return missing(f"nothing declares or uses {listed([library.label])}")

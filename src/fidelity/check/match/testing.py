@@ -9,7 +9,7 @@ from fidelity.check.match.cases import Cases
 from fidelity.check.match.corpus import Corpus, Shelf, plain_name, spelt, title_of
 from fidelity.check.match.kinds_of_test import of_the_kind
 from fidelity.check.match.parts import Part, add_up, best, missing, unsure
-from fidelity.check.match.paths import is_folder, kind_of, resolve
+from fidelity.check.match.paths import is_folder, kind_of, resolve, same_side
 from fidelity.check.match.prose import name_term
 from fidelity.check.match.topics import Topics
 from fidelity.code.roles import is_test_path
@@ -83,6 +83,7 @@ class Testing:
     def _search(self, ask: Ask, hint: str) -> Part:
         any_language = not hint or is_folder(hint)
         files = [p for p in self.cases.by_file if any_language or kind_of(p) == kind_of(hint)]
+        files = [path for path in files if same_side(hint, path)]
         if not files:
             others = [p for p in self.corpus.shelves[Shelf.TEST] if p not in self.index.files]
             if not hint and (scripts := [p for p in others if p.endswith((".sh", ".bats"))]):

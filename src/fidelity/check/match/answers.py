@@ -1,0 +1,121 @@
+"""What the project has for each clause of a task that is given in words."""
+
+import re
+from functools import cached_property
+
+from msgspec import Struct
+
+from fidelity.check.asks.ask import Ask, Clause, Term, Verb
+from fidelity.check.asks.vocabulary import SERVER_ROLES, UI_ROLES
+from fidelity.check.match.corpus import Shelf
+from fidelity.check.match.paths import is_tool_config
+from fidelity.check.match.prose import Hit, Prose, all_terms
+from fidelity.code.roles import Role
+
+ENOUGH = 0.66
+"""The share of a clause's terms that one file must hold to answer it."""
+CLEARLY = 0.25
+"""The lead in score that makes one hit better than another."""
+_OPERATING = re.compile(
+    r"(?i)config|set ?up|docker|container|\bc[id]\b|pipeline|workflow|deploy|environment|lint"
+    r"|script|build (?:system|process|tool)|monitor|kubernetes|helm|nginx|infra"
+    r"|backup|depend|packag|hook"
+    r"|releas|version|install|bundl|typescript|maven|gradle|compos|ssl|https|pwa|coverage"
+    r"|配置|部署|容器|脚本|环境|環境|設定|デプロイ|ビルド|构建|打包"
+)
+_SPANS_BOTH = re.compile(r"(?i)\b(?:connect|integrat|call|fetch|wire|sync)")
+_STORING = re.compile(
+    r"(?i)schema|table|migrat|index|database|\bdb\b|sql|rls|polic|column|seed|trigger|model|proto"
+    r"|数据库|資料庫|表|索引|迁移|テーブル|データベース"
+)
+
+
+class Answer(Struct, frozen=True):
+    """What the project has for one clause."""
+
+    terms: list[Term]
+    absent: list[Term]
+    working: Hit | None
+    idle: Hit | None
+    has_subject: bool
+    """The working file holds every term of the subject."""
+
+    @property
+    def score(self) -> float:
+        return self.working.score if self.working else 0.0
+
+    @property
+    def is_built(self) -> bool:
+        hit = self.working
+        return hit is not None and hit.in_file >= ENOUGH and hit.in_symbol >= 0.5
+
+    @property
+    def is_idle(self) -> bool:
+        """The best answer is code that does not run, or a placeholder."""
+        hit = self.idle
+        return hit is not None and hit.in_file >= ENOUGH and hit.score >= self.score + CLEARLY
+
+
+class Answers:
+    def __init__(self, prose: Prose) -> None:
+        self.prose = prose
+        self.corpus = prose.corpus
+
+    def to(self, ask: Ask) -> tuple[Answer | None, list[Answer]]:
+        """For the title, unless it has nothing to look for, and for the sub-bullets that build."""
+        details = [d for d in ask.details if d.verb not in (Verb.TEST, Verb.BY_HAND, Verb.DOCUMENT)]
+        files = self._files(ask)
+        on_screen = files & self._ui_files if self.is_for_the_screen(ask) else files
+        below = [answer for detail in details if (answer := self._answer(detail, files))]
+        return self._answer(ask.title, on_screen or files), below
+
+    def is_for_the_screen(self, ask: Ask) -> bool:
+        words = set(ask.title.roles).union(term.spellings[0][0] for term in ask.title.subject)
+        return bool(words & UI_ROLES and not words & SERVER_ROLES and self._ui_files)
+
+    def _files(self, ask: Ask) -> frozenset[str]:
+        """Settings, scripts and schemas deliver only tasks that are about such things."""
+        files = self._kinds["code"]
+        if ask.verb is Verb.SET_UP or _OPERATING.search(ask.title.text):
+            files |= self._kinds["operating"]
+        if _STORING.search(ask.text):
+            files |= self._kinds["storing"]
+        side = None if _SPANS_BOTH.search(ask.text) else ask.title.side
+        return frozenset(self.corpus.on_side(side, files)) if side else files
+
+    @cached_property
+    def _kinds(self) -> dict[str, frozenset[str]]:
+        roles, shelves = self.corpus.index.listing.roles, self.corpus.shelves
+        product = frozenset(shelves[Shelf.PRODUCT])
+        storing = frozenset(path for path in product if roles[path] is Role.SCHEMA)
+        tools = frozenset(p for p in product if roles[p] is Role.SCRIPT or is_tool_config(p))
+        settings = (p for p in shelves[Shelf.CONFIG] if not re.search("report|baseline|lock", p))
+        return {
+            "code": product - storing - tools,
+            "operating": tools.union(settings),
+            "storing": storing,
+        }
+
+    @cached_property
+    def _ui_files(self) -> frozenset[str]:
+        return frozenset(filter(self.corpus.is_ui, self.corpus.shelves[Shelf.PRODUCT]))
+
+    def _answer(self, clause: Clause, files: frozenset[str]) -> Answer | None:
+        shelves = (Shelf.PRODUCT, Shelf.CONFIG)
+        asked = all_terms(clause)
+        absent = [
+            term
+            for term in asked
+            if all(files.isdisjoint(self.corpus.holders(term, shelf)) for shelf in shelves)
+        ]
+        # A foreign word that the project never uses may well be there in English.
+        terms = [term for term in asked if not (term.foreign and term in absent)]
+        if not terms:
+            return None
+        hits = self.prose.search(terms, shelves, among=files, subject=clause.subject)
+        working = next((hit for hit in hits if hit.runs), None)
+        idle = next((hit for hit in hits if not hit.runs), None)
+        has_subject = (
+            working is not None and self.prose.share(clause.subject, [working.path]) > 0.99
+        )
+        return Answer(terms, absent, working, idle, has_subject)

@@ -1,0 +1,141 @@
+"""Looks for work whose path holds nothing."""
+
+import posixpath
+import re
+
+from fidelity.check.asks.ask import Clause
+from fidelity.check.asks.vocabulary import FILLER, ROLES, UI_ROLES
+from fidelity.check.match.corpus import Shelf, spelt, title_of
+from fidelity.check.match.names import Names, in_another_layer
+from fidelity.check.match.parts import Part, found, missing, unsure
+from fidelity.check.match.paths import is_folder, is_tool_config, kind_of
+from fidelity.check.match.prose import Hit, Prose, all_terms, name_term
+from fidelity.check.match.substance import Substance
+from fidelity.code.roles import Role, role_of, suffix_of
+from fidelity.code.words import stem_set, stems
+from fidelity.model.location import Location
+
+_OF_ANY_MIGRATION = stem_set("table schema migration init alter up down create add")
+# Code of another kind cannot do the work of these.
+_STANDING_ALONE = stem_set("hook middleware worker")
+
+
+class Relocated:
+    def __init__(self, substance: Substance, names: Names, prose: Prose) -> None:
+        self.substance = substance
+        self.names = names
+        self.prose = prose
+        self.corpus = substance.corpus
+        self.index = substance.index
+
+    def part(self, clause: Clause, hint: str) -> Part:
+        """Nothing is at the path: the work may be renamed, merged into another file, or absent."""
+        absent = f"`{hint}` does not exist"
+        if (self.index.root / hint).is_file():
+            return unsure(f"`{hint}` is there, but an ignore rule keeps it out of the repository")
+        for manifest in self.index.manifests:
+            if {hint.lower(), hint.lower().removesuffix(".js")} & set(manifest.dependencies):
+                return found(f"`{hint}` is a declared dependency", Location(manifest.path))
+        if broken := self._import_of(hint):
+            return missing(f"{absent}, though the code imports it", broken)
+        if (role_of(hint) is not Role.PARSED or is_tool_config(hint)) and not is_folder(hint):
+            return self._other_file(clause, hint)
+        kind, name = "" if is_folder(hint) else kind_of(hint), title_of(hint.rstrip("*"))
+        ui = suffix_of(hint) in ("tsx", "jsx", "vue")
+        roles = clause.roles | (set(stems(posixpath.dirname(hint).rpartition("/")[2])) & ROLES)
+        spoken = " ".join(term.label for term in clause.subject)
+        for candidate in dict.fromkeys([*clause.made, name, spoken]):
+            if part := self.names.renamed(candidate, roles, kind, ui=ui):
+                return part
+        if re.search(r"(?i)\b(?:wire|integrate|connect)\b", clause.text):
+            pieces = [part for name in clause.mentioned if (part := self.names.defined(name))]
+            if pieces and all(part.found for part in pieces):
+                return unsure(f"{absent}, but {pieces[0].reason}", *pieces[0].places)
+        merged = self._merged(clause, hint, roles, ui=ui)
+        return merged or missing(f"{absent}, nor anything like it")
+
+    def _merged(self, clause: Clause, hint: str, roles: frozenset[str], *, ui: bool) -> Part | None:
+        terms = all_terms(clause)
+        if not terms or re.search(r"(?:migrations|versions)/", hint):
+            return None
+        name = set(stems(" ".join(clause.made) or title_of(hint))) - ROLES - FILLER
+        for hit in self.prose.search(terms, [Shelf.PRODUCT]):
+            if not hit.runs or not self._could_hold(hit.path, hint, roles, ui=ui):
+                continue
+            place = self.prose.place(hit, terms)
+            has_name = self.corpus.words(hit.path).issuperset(name)
+            if len(terms) > 2 and hit.in_symbol >= 0.75 and hit.in_name > 0 and has_name:
+                return found(f"`{hint}` does not exist, but `{hit.path}` does the work", place)
+            if not ui and self._comes_near(clause, hit, name, roles):
+                return unsure(f"`{hint}` does not exist; `{hit.path}` may do its work", place)
+        return None
+
+    def _could_hold(self, path: str, hint: str, roles: frozenset[str], *, ui: bool) -> bool:
+        if ui and not self.corpus.is_ui(path):
+            return False
+        if not is_folder(hint) and kind_of(path) != kind_of(hint):
+            return False
+        alone = roles & _STANDING_ALONE
+        is_such = bool(alone & self.corpus.words(path)) and not in_another_layer(roles, path)
+        return is_such or not alone
+
+    def _comes_near(self, clause: Clause, hit: Hit, name: set[str], roles: frozenset[str]) -> bool:
+        core = [term for term in clause.subject if not spelt(term, UI_ROLES)]
+        has_subject = bool(core) and self.prose.share(core, [hit.path]) == 1
+        has_name = self.corpus.words(hit.path).issuperset(name)
+        if hit.in_name >= 0.3 and hit.in_file >= 0.6 and (has_name or has_subject):
+            return True
+        title = self.corpus.title_words(hit.path) - ROLES
+        if len(title) > 1 and title <= stem_set(clause.text):
+            return True  # The work was split, and this file is named after one piece of it.
+        defines_it = bool(name) and any(name <= own for _, own in self.corpus.names(hit.path))
+        return defines_it and hit.in_file >= 0.5 and not roles & _STANDING_ALONE
+
+    def _other_file(self, clause: Clause, hint: str) -> Part:
+        """A template, migration or setting may go by another name, or lie inside another file."""
+        name = set(stems(title_of(hint))) - FILLER
+        name = {stem for stem in name if not stem.isdigit()}
+        for path in self.corpus.shelf_of:
+            title = {stem for stem in stems(title_of(path)) if not stem.isdigit()} - FILLER
+            if name and title == name and role_of(path) is role_of(hint) is not Role.CONFIG:
+                return found(f"`{path}` stands for `{hint}`", Location(path))
+        if part := self._in_one_migration(hint) or self._made_at_run_time(hint):
+            return part
+        terms = clause.subject
+        if role_of(hint) in (Role.CONFIG, Role.SCHEMA, Role.STYLE) and terms:
+            shelves = [Shelf.CONFIG if role_of(hint) is Role.CONFIG else Shelf.PRODUCT]
+            for hit in self.prose.search(terms, shelves):
+                # A tool reads its settings from a file of its own, or from the manifest.
+                may_hold = (
+                    role_of(hint) is not Role.CONFIG
+                    or hit.in_name > 0
+                    or (any(manifest.path == hit.path for manifest in self.index.manifests))
+                )
+                if hit.in_file > 0.99 and role_of(hit.path) is role_of(hint) and may_hold:
+                    place = self.prose.place(hit, terms)
+                    return unsure(f"`{hint}` does not exist; `{hit.path}` may stand for it", place)
+        return missing(f"`{hint}` does not exist")
+
+    def _in_one_migration(self, hint: str) -> Part | None:
+        tables = {stem for stem in stems(title_of(hint)) if stem.isalpha()} - _OF_ANY_MIGRATION
+        for path in self.corpus.with_words(tables) if tables else ():
+            if role_of(path) is role_of(hint) is Role.SCHEMA:
+                place = self.corpus.place_of(path, [name_term(table) for table in tables])
+                return found(f"`{hint}` does not exist, but `{path}` holds its tables", place)
+        return None
+
+    def _made_at_run_time(self, hint: str) -> Part | None:
+        if "/" in hint or role_of(hint) is not Role.CONFIG:
+            return None
+        literal = re.compile(rf"[\"'/]{re.escape(hint)}[\"']")
+        for path in filter(self.substance.file_runs, self.corpus.with_words(stems(hint))):
+            if path in self.index.files and (place := self.corpus.line_of(path, literal)):
+                return unsure(f"`{hint}` does not exist, but the code reads or writes one", place)
+        return None
+
+    def _import_of(self, hint: str) -> Location | None:
+        tail = stems(" ".join(hint.rpartition(".")[0].split("/")[-2:]))
+        for path, entry in self.index.broken_imports:
+            if tail and stems(entry.module)[-len(tail) :] == tail:
+                return Location(path, entry.line)
+        return None
