@@ -199,7 +199,10 @@ class Draft:
 @lru_cache(maxsize=_TOKENS_REMEMBERED)
 def _read_token(token: bytes) -> tuple[str, str, str]:
     """The dotted names in a run of name characters, the names after a dot, and the stems."""
-    chains = _CHAIN.findall(token.decode(errors="replace"))
+    text = token.decode(errors="replace")
+    if text.isidentifier():
+        return text, "", _stems_of(token)
+    chains = _CHAIN.findall(text)
     members = [name for chain in chains for name in chain.split(".")[1:]]
     return " ".join(chains), " ".join(members), " ".join(map(_stems_of, token.split(b".")))
 

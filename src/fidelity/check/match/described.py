@@ -92,17 +92,12 @@ class Described:
     def _apart(self, subject: Sequence[Term], title: Answer) -> str:
         """Why "debounced search" is missing when only a toast has a timer."""
         holders = self.corpus.holders
-        for firm in (term for term in subject if term.firm and holders(term)):
+        for firm in (t for t in subject if t.firm and holders(t) and title.score < _FAINT):
             others = [t for t in subject if t is not firm and not t.foreign and holders(t)]
-            near = set(self.corpus.vicinity(p for other in others for p in holders(other)))
-            is_there = any(p in near and self._serves(p, others) for p in holders(firm))
-            if others and not is_there and title.score < _FAINT:
+            if others and all(holders(firm).isdisjoint(holders(other)) for other in others):
                 words = listed([term.label for term in others])
                 return f"no code for {words} has any trace of “{firm.label}”"
         return ""
-
-    def _serves(self, path: str, terms: Sequence[Term]) -> bool:
-        return any(self.corpus.has(path, term) for term in terms)
 
     def _idle_host(self, title: Clause) -> Part | None:
         """What is added to a component that never runs cannot run either."""

@@ -45,13 +45,13 @@ def delegates(corpus: Corpus, ref: Ref, about: frozenset[str]) -> list[Ref]:
     index = corpus.index
     symbol = index.symbol(ref)
     wanted = (about | set(stems(symbol.name))) - _SAYS_LITTLE
-    members = set(symbol.members.split())
+    members = {name for name in symbol.members.split() if not wanted.isdisjoint(stems(name))}
     called = [target for target in index.links.resolve_all(ref) if target.number != MODULE]
     called += [
         method
-        for path in corpus.vicinity([ref.path])
-        for method, _ in corpus.names(path)
-        if index.symbol(method).kind is Kind.METHOD and index.symbol(method).name in members
+        for path in (corpus.vicinity([ref.path]) if members else ())
+        for method, candidate in index.symbols(path)
+        if candidate.name in members and candidate.kind is Kind.METHOD
     ]
     doers = [c for c in dict.fromkeys(called) if c != ref and index.symbol(c).kind in _CALLABLE]
     names = {doer: set(stems(index.symbol(doer).name)) - _SAYS_LITTLE for doer in doers}

@@ -123,7 +123,7 @@ class Prose:
         if not self.substance.file_runs(path):
             return [hit(pieces, held, runs=False)]
         working = [piece for piece in pieces if self._works(piece.ref)]
-        idle = [piece for piece in pieces if piece not in working]
+        idle = [piece for piece in pieces if not self._works(piece.ref)]
         in_working = frozenset().union(*(piece.held for piece in working))
         only_idle = frozenset().union(*(piece.held for piece in idle)) - in_working - titled
         hits = [hit(working, held - only_idle, runs=True)]
@@ -167,7 +167,8 @@ class Prose:
             named, held = set(), set()
             for spelling in term.spellings:
                 for number in [n for n, text in enumerate(texts) if spelling[0] in text]:
-                    if set(texts[number].split()).issuperset(spelling):
+                    padded = f" {texts[number]} "
+                    if all(f" {stem} " in padded for stem in spelling):
                         held.add(number)
                         if set(stems(symbols[number].name)).issuperset(spelling):
                             named.add(number)

@@ -25,6 +25,7 @@ _HOOK = re.compile(
 _MODULE_HOOK = re.compile(r"__getattr__|__dir__|handler[45]0\d")
 # An ORM maps a table as soon as its class is defined.
 _TABLE = re.compile(rb"__table(?:name)?__\b|\btable\s*=\s*True")
+_TABLE_HINTS = (b"__table", b"table=", b"table =")
 _HOST = re.compile(r"(?:\w+_)?(?:app|application|bp|blueprint)")
 # Initialisers that set something going, whether or not the variable is ever read.
 _STARTING = re.compile(
@@ -73,7 +74,7 @@ def _read_class(draft: Draft, symbol: Symbol, node: Node) -> None:
 
 
 def _maps_a_table(source: bytes) -> bool:
-    return b"table" in source and _TABLE.search(source) is not None
+    return any(hint in source for hint in _TABLE_HINTS) and _TABLE.search(source) is not None
 
 
 def _parameters(function: Node) -> list[str]:
