@@ -65,3 +65,10 @@ def test_a_coarse_plan_is_warned_of(checked, project):
     assert any("covers 100% of the code" in w for w in checked("- [x] Build app.py\n").warnings)
     project.write({"app.py": APP})
     assert checked("- [x] Build app.py\n").warnings == ()
+
+
+def test_since_follows_a_plan_that_was_moved_and_renumbered(checked, app):
+    app.write({"old.md": "- [x] T001 Add GET /orders\n"}).commit()
+    app.git("mv", "old.md", "tasks.md")
+    card = checked("- [x] T001 Add scripts/wipe.py\n- [x] T002 Add GET /orders\n", since="HEAD")
+    assert [d.ticked_without_change for d in card.deliverables] == [True, False]

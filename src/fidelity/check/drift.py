@@ -20,7 +20,7 @@ from fidelity.system.history import Change
 
 # How any project starts or is built, which nobody needs to ask for.
 _PLUMBING = re.compile(
-    r"(?:^|/)(?:_*(?:main|init)_*|index|app|server|cli|run|manage|[aw]sgi|setup|build|env"
+    r"(?i)(?:^|/)(?:_*(?:main|init)_*|index|app|server|cli|run|manage|[aw]sgi|setup|build|env"
     r"|\w*Application|\..*|.*\.(?:config|d|setup))\.\w+$"
 )
 _SCRIPT_FOLDER = re.compile(r"(?:^|/)(?:scripts?|bin|tools)/")

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fidelity.brief.load import parse_brief
 from fidelity.check.footprint import Matched, footprint
 from fidelity.check.match.corpus import Corpus
+from fidelity.code.words import stem_set
 from fidelity.model.brief import Mark, Task
 from fidelity.model.errors import BriefError
 from fidelity.model.finding import Finding
@@ -26,21 +27,35 @@ def ticked_without_change(corpus: Corpus, plan: Sequence[Matched], change: Chang
     }
 
 
-def _ticked_before(path: str, change: Change) -> set[str] | None:
-    """The keys and descriptions of the tasks ticked then; None if that cannot be told."""
-    try:
-        tasks = parse_brief(path, change.before(path) or b"").tasks
-    except BriefError:
-        return None
-    return {
-        name for task in tasks if task.mark is Mark.TICKED for name in (task.key, task.description)
-    }
+def _ticked_before(path: str, change: Change) -> list[Task] | None:
+    """The tasks that were ticked then; None if that cannot be told."""
+    # A plan that is new may be an old one under another name.
+    is_new = change.before(path) is None
+    sources = [p for p in change.paths if p.endswith(".md")] if is_new else [path]
+    ticked = []
+    for source in sources:
+        try:
+            tasks = parse_brief(source, change.before(source) or b"").tasks
+        except BriefError:
+            if is_new:
+                continue
+            return None
+        ticked += [task for task in tasks if task.mark is Mark.TICKED]
+    return ticked
 
 
-def _is_newly_ticked(task: Task, before: set[str] | None) -> bool:
+def _is_newly_ticked(task: Task, before: list[Task] | None) -> bool:
     if task.mark is not Mark.TICKED or before is None:
         return False
-    return before.isdisjoint((task.key, task.description))
+    return not any(_is_the_same(task, earlier) for earlier in before)
+
+
+def _is_the_same(task: Task, earlier: Task) -> bool:
+    """A task may be renumbered or reworded, and its key may go to another."""
+    if task.key != earlier.key:
+        return task.description == earlier.description
+    ours, theirs = stem_set(task.description), stem_set(earlier.description)
+    return 2 * len(ours & theirs) > min(len(ours), len(theirs)) or ours == theirs
 
 
 def _has_changed(corpus: Corpus, matched: Matched, changed: frozenset[str]) -> bool:

@@ -162,6 +162,9 @@ class CodeIndex:
             parsed_lines=sum(facts.lines for facts in self.files.values()),
             text_files=len(listing.roles.keys() - unread),
             unparsed_code=tuple(listing.with_role(Role.OTHER_CODE)),
-            syntax_errors=tuple(path for path, facts in self.files.items() if facts.syntax_error),
+            syntax_errors=(
+                *(path for path, facts in self.files.items() if facts.syntax_error),
+                *(manifest.path for manifest in self.manifests if manifest.broken),
+            ),
             skipped=listing.skips(),
         )

@@ -14,7 +14,7 @@ from fidelity.code.files import Listing
 from fidelity.code.roles import Role
 
 _REQUIREMENT = re.compile(r"\s*([A-Za-z][\w.-]*+)(?![+:/])")
-_ENTRY_POINT = re.compile(r"""(?:^|["'])\s*([\w.-]+) *= *([\w.]+:[\w.]+)""", re.MULTILINE)
+_ENTRY_POINT = re.compile(r"""(?:^|["'])[ \t]*+([\w.-]++) *= *([\w.]+:[\w.]+)""", re.MULTILINE)
 
 
 class Manifest(Struct, frozen=True):

@@ -17,10 +17,10 @@ _TEMPLATE_CODE = re.compile(
 )
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
-_PAGE_COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
+_PAGE_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _PAGE_CODE = re.compile(
-    r"<script.{0,20000}?</script|<(?!a )[^<>]{0,500}\.[cm]?[jt]sx?\b"
-    r"|\{[{%][^}]{0,400}|^\s*script\(.*?$",
+    r"<script.*?(?:</script|\Z)|<(?!a )[^<>]{0,500}\.[cm]?[jt]sx?\b"
+    r"|\{[{%][^}]{0,400}|^[ \t]*+script\(.*?$",
     re.DOTALL | re.MULTILINE,
 )
 # These list files without running them.

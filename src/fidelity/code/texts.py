@@ -10,16 +10,26 @@ from fidelity.code.roles import Role
 from fidelity.code.words import stem_set
 from fidelity.system.cache import Cache
 
-_COMMENT = re.compile(
-    r"<!--.*?-->|/\*\s.*?\*/|\{#.*?#\}|^[ \t]*(?:#(?![!\w])|//|-- )[^\n]*", re.DOTALL | re.MULTILINE
-)
+_HASH = r"^[ \t]*+#(?![!\w])[^\n]*"
+_SLASHES = r"(?<!\S)/\*\s.*?(?:\*/|\Z)|^[ \t]*+(?://|-- )[^\n]*"
+_MARKUP = r"<!--.*?(?:-->|\Z)"
+# A comment that is never closed runs to the end, so that the search stays linear.
+_COMMENTS = {
+    Role.SCRIPT: _HASH,
+    Role.CONFIG: rf"{_HASH}|{_MARKUP}|^[ \t]*+//[^\n]*",
+    Role.TEMPLATE: rf"{_MARKUP}|{_SLASHES}|\{{#\s.*?(?:#\}}|\Z)",
+    Role.STYLE: _SLASHES,
+    Role.SCHEMA: f"{_SLASHES}|{_HASH}",
+    Role.OTHER_CODE: f"{_SLASHES}|{_HASH}",
+}
 
 
 def without_comments(listing: Listing, path: str) -> str:
     """On the same lines. All of a document counts."""
-    if listing.roles.get(path) is Role.DOC:
-        return listing.text(path)
-    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), listing.text(path))
+    text, comment = listing.text(path), _COMMENTS.get(listing.roles.get(path, Role.DATA))
+    if comment is None:
+        return text
+    return re.sub(comment, lambda found: "\n" * found[0].count("\n"), text, flags=re.S | re.M)
 
 
 def words_of_texts(listing: Listing, paths: Iterable[str]) -> dict[str, str]:

@@ -58,4 +58,7 @@ class Aside(Generic[T]):
         (pid, reading), self._child = self._child, None
         with os.fdopen(reading, "rb") as pipe:
             answer = pipe.read()
-        return answer if os.waitpid(pid, 0)[1] == 0 else b""
+        try:
+            return answer if os.waitpid(pid, 0)[1] == 0 else b""
+        except ChildProcessError:
+            return b""  # SIGCHLD is ignored, so how it ended cannot be known.

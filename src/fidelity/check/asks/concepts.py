@@ -106,7 +106,7 @@ routing: route, router, urlpatterns, path
 security: security, secure, helmet, csrf, auth
 ci, cd, pipeline, github actions: jobs, pipeline, workflow, stages
 linting, lint, linter: lint, eslint, ruff, flake, clippy, golangci, biome, checkstyle, pylint
-formatting: format, prettier, black, fmt, rustfmt, gofmt
+formatting: format, ruff, biome, prettier, black, fmt, rustfmt, gofmt
 container, containerization, docker: docker, dockerfile, container, compose
 hierarchy, hierarchical, tree: hierarchy, parent, children, tree, ancestor
 relationship, relation: relation, foreign key, references, many to, belongs to

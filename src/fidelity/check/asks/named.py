@@ -46,7 +46,7 @@ _COMMAND_WORDS = re.compile(r"[a-z][\w-]*(?:[ :][a-z][\w-]*){0,2}(?= +[-<\[]|$)"
 _OTHERS_PROGRAMS = frozenset(
     "npm npx pnpm yarn bun pip uv poetry python python3 node go cargo git docker make mvn gradle "
     "kubectl pytest vite tsc curl openspec alembic prisma import from export const def async await "
-    "pub fn use select type class new return".split()
+    "pub fn use select type class new return golangci-lint gofmt ruff mypy eslint prettier".split()
 )
 _IDENTIFIER = re.compile(
     r"(?<![\w$.@-])(?:[A-Za-z_]\w*(?:\.|::))*"

@@ -32,6 +32,10 @@ _ASIDE = re.compile(
     r"|\b\w+-(?:style|like|inspired)\b|\b(?:FR|NFR|SC|US|REQ|AC)-?\d+\b|\bT\d{3}[a-z]?\b",
     re.IGNORECASE,
 )
+# The old thing is meant to be gone, so only the new one is looked for.
+_SUPERSEDED = re.compile(
+    r"(?i)^(?:rename|replace|(?:migrate|switch|move) from) (?:(?! in ).){1,120}? (?:to|with|by) "
+)
 # What follows is to be avoided, so not finding it is right.
 _NEGATED = re.compile(
     r"\b(?:without|instead of|rather than|no longer|never|not|no|don't|replac(?:e|es|ing))\s"
@@ -39,7 +43,8 @@ _NEGATED = re.compile(
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
-    r"\b(?:stub\w*|placeholders?|skeleton|scaffold\w*|mock\w*|no-?op|dummy|empty|shell)\b"
+    r"\b(?:stub\w*|placeholders?|skeleton|scaffold\w*|mock\w*|no-?op|dummy|empty|shell"
+    r"|coming soon)\b"
     r"|占位|骨架|スタブ",
     re.IGNORECASE,
 )
@@ -92,6 +97,7 @@ def _all_by_hand(title: Clause, details: tuple[Clause, ...]) -> bool:
 def read_clause(text: str, homes: list[str] | None = None, *, foreign: bool = False) -> Clause:
     """`foreign`: the task is in a language that is written like English, and is not."""
     text = _LABEL.sub("", _ASIDE.sub("", text)).strip()
+    text = _SUPERSEDED.sub("Update ", text)
     routes, rest = take_routes(text)
     writes_a_plan_file = bool(re.match(r"(?i)(?:create|write|update) \W?\S+\.md", rest))
     paths, rest = take_paths(rest, planning_files=writes_a_plan_file)

@@ -73,7 +73,8 @@ def _words_of(compound: str) -> list[str]:
     """Most words are two characters long. One left over joins the last."""
     if _is_katakana(compound) or len(compound) < 4:
         return [compound] if len(compound) > 1 else []
-    return [compound[:2], *_words_of(compound[2:])]
+    last = len(compound) - 2 - len(compound) % 2
+    return [*(compound[start : start + 2] for start in range(0, last, 2)), compound[last:]]
 
 
 def _spellings_of(word: str) -> tuple[tuple[str, ...], ...]:

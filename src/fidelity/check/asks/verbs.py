@@ -20,12 +20,17 @@ _CHECKPOINT = _pattern(
     r"|(?:최종 )?체크포인트|punto de control|ponto de verifica"
 )
 _BY_HAND = _pattern(
-    r"(?:manual(?:ly)?|verify|confirm|review|audit|walk|ask|perform|conduct|run|re-?run|execute"
-    r"|deploy(?! script)|publish|release|announce|demo|discuss|decide|research|investigate|evaluate"
+    r"(?:manual(?:ly)?|verify(?! (?:\w+ )?(?:signatures?|tokens?|passwords?) (?:with|using|on))"
+    r"|confirm|review(?! (?:form|page|model))|audit(?! log| trail)|walk|ask"
+    r"|perform|conduct|run|re-?run|execute"
+    r"|deploy(?! script)|publish(?!.*\b(?:event|message)s?\b)|release|announce|demo|discuss"
+    r"|decide|research|investigate|evaluate"
     r"|compile(?= and)|type-check|identify|analy[sz]e (?:the|current|existing)"
     r"|assess|measure"
     r"|profile(?= with| \w+ (?:usage|performance))|obtain|get (?:sign|approval|feedback)"
-    r"|sign.?off|smoke.?test|merge|push|tag|submit|schedule a|notify the|check that|double.?check"
+    r"|sign.?off|smoke.?test|merge(?=.*\b(?:branch|pr|pull|main|master|to|changes)\b)"
+    r"|push(?! notif)|tag(?=.*\b(?:release|version|v\d))"
+    r"|submit|schedule a|notify the|check that|double.?check"
     r"|commit (?:all|the|changes|and)|open (?:a )?(?:pr|pull)|file .*\b(?:prs?|issues?)|final"
     r"|register .* at|ensure (?:that )?all .*\bpass|validate (?:all|that|against|quickstart)|qa"
     r"|verificar|validar|revisar|ejecutar|executar|probar|vérifier)\b(?![-_(])"
@@ -33,6 +38,7 @@ _BY_HAND = _pattern(
 )
 _BY_HAND_ANYWHERE = _pattern(
     r"\b(?:by hand|manually (?:test|verif|check)\w*|manual (?:test|verif|check|qa|review|valid)\w*"
+    r"|(?:passes|succeeds|is clean|reports no \w+)$"
     r"|sign-?off|code review|penetration test\w*|user acceptance|usability test\w*|screen reader"
     r"|cross-(?:browser|device)|(?:security|accessibility|compliance|responsiveness|performance)"
     r" (?:audit|review)|(?:audit|(?:validation|design|architecture) review)$"
@@ -64,12 +70,13 @@ _DOCUMENTS = _pattern(
     r"|dokumentation|^(?:create|draw|add|update) (?:[\w-]+ ){0,3}diagrams?(?: (?:for|of|in)\b|$)"
 )
 _REMOVES = _pattern(
-    r"(?!(?-i:DELETE) +/)"
-    r"(?:remove|delete|drop|eliminate|get rid of|retire|uninstall|eliminar|remover)\s"
+    r"(?!(?-i:DELETE) +/|delete (?!the |old |unused |legacy )\w+ (?:endpoint|button|command|api)\b)"
+    r"(?:remove|delete|drop|eliminate|get rid of|retire|deprecate and \w+"
+    r"|uninstall|eliminar|remover)\s"
     r"|移除|删除|刪除|.*を(?:削除|廃止)(?:する)?$"
 )
 _SETS_UP = _pattern(
-    r"(?:set ?up|install|configure|initiali[sz]e|init|scaffold|bootstrap|pin|upgrade|bump"
+    r"(?:set ?up|install|configure|initiali[sz]e|init|scaffold|bootstrap"
     r"|configurar|instalar)\b|add .*\b(?:dependenc(?:y|ies)|packages?|crates?)\b(?![/.])"
     r"|(?:create|establish) .*\b(?:project|directory|folder|package) (?:structure|skeleton|layout)"
     r"|安[装裝]|初始化|配置|設定|.{0,20}(?:建立|创建).{0,24}(?:專案|项目|目录|目錄)"
@@ -77,7 +84,9 @@ _SETS_UP = _pattern(
 )
 _CHANGES = _pattern(
     r"(?:update|modify|change|extend|enhance|improve|refactor|fix|replace|rename|move|migrate|wire"
-    r"|integrate|connect|register|optimi[sz]e|adjust|convert|switch|make|ensure|hook up)\b"
+    r"|integrate|connect|register|optimi[sz]e|adjust|convert|switch|make|ensure|hook up"
+    r"|clean ?up|split|reduce|simplify|pin|upgrade|bump|deprecate|disable"
+    r"|(?:\w+ )?(?:optimi[sz]ation|refactoring|cleanup|hardening|polish))\b"
     r"|更新|修改|修复|优化|重构|集成|整合"
 )
 # "Exporter: write summary.md" is about a program that writes the file.

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from fidelity.check.asks.ask import Ask, Clause, Verb
 from fidelity.check.asks.vocabulary import FILLER, ROLES
-from fidelity.check.match.corpus import title_of
+from fidelity.check.match.corpus import Shelf, title_of
 from fidelity.check.match.described import Described
 from fidelity.check.match.located import Located
 from fidelity.check.match.names import Names
-from fidelity.check.match.parts import Part, add_up, best, found, unsure
+from fidelity.check.match.parts import Part, add_up, best, found, listed, unsure
 from fidelity.check.match.paths import is_folder, kind_of, resolve
-from fidelity.check.match.prose import Prose
+from fidelity.check.match.prose import Prose, name_term
 from fidelity.check.match.qualifiers import NOT_BUILDING, Qualifiers
 from fidelity.check.match.setup import Setup
 from fidelity.check.match.substance import Substance
@@ -22,6 +22,9 @@ from fidelity.model.finding import ABSENT, Finding, Judgement
 _CALLS_A_ROUTE = re.compile(
     r"(?i)\b(?:client|call(?:s|ing)?|fetch\w*|hook|connect|redirect\w*|navigat\w+|link\w*|proxy"
     r"|consum\w+|wire|button|form)\b|调用|跳转"
+)
+_ADDS_TO = re.compile(
+    r"(?:Add|Require|Enforce|Apply) [\w -]+ (?:to|on) (?:the )?`?(?:GET|POST|PUT|PATCH|DELETE|/)"
 )
 _ALTERNATIVES = re.compile(r"\w[./]\w+[^.]{0,16}(?: or |或者? ?|または ?)`?[\w-]*[./]\w")
 _MAKES = re.compile(
@@ -75,13 +78,14 @@ class Building:
     def _anchors(self, clause: Clause, homes: Sequence[str]) -> list[Part]:
         """What a clause names outright. A route or symbol outranks the path given for it."""
         if routes := self._routes(clause, homes):
-            return routes
+            return [self._with_addition(clause, part) for part in routes]
         if not clause.paths and not clause.made:
             calls = [self.surfaces.called(r) for r in clause.routes if r.path.startswith("/api/")]
             if calls and all(calls):
                 return [part for part in calls if part]
         if clause.commands:
-            return [self.surfaces.command(command) for command in clause.commands]
+            commands = map(self.surfaces.command, clause.commands)
+            return [self._with_addition(clause, part) for part in commands]
         if clause.made and (homes or not clause.paths):
             return [self._name(name, clause, homes) for name in clause.made]
         if clause.made:
@@ -90,6 +94,21 @@ class Building:
             if all(defined):
                 return [part for part in defined if part]
         return self._located(clause, clause.paths)
+
+    def _with_addition(self, clause: Clause, surface: Part) -> Part:
+        """ "Add lockout to POST /login" takes more than the route."""
+        flags = [name_term(flag) for flag in re.findall(r"(?<![\w-])--([a-z][\w-]+)", clause.text)]
+        added = [*flags, *(clause.subject if _ADDS_TO.match(clause.text) else ())]
+        if not surface.found or not added or clause.foreign:
+            return surface
+        near = self.corpus.vicinity(place.path for place in surface.places)
+        if self.prose.share(added, near) >= 0.5:
+            return surface
+        lacking = [term.label for term in added if not self.prose.share([term], near)]
+        reason = f"{surface.reason}, but its code has no trace of {listed(lacking)}"
+        is_certain = bool(flags) or bool(self.prose.nowhere(added, [Shelf.PRODUCT]))
+        finding = Finding.PARTIAL if is_certain else Finding.UNDETERMINED
+        return Part(finding, reason, surface.places)
 
     def _located(self, clause: Clause, hints: Sequence[str]) -> list[Part]:
         parts = [self.located.part(clause, hint) for hint in hints]

@@ -74,6 +74,8 @@ class Cases:
     def _flaw(self, case: Ref) -> str:
         if self.index.symbol(case).skipped:
             return "are skipped"
+        if self.index.symbol(case).name == "contextLoads":
+            return ""  # Spring fails it when the application cannot start.
         helpers = self._with_helpers(case)
         if any(self.index.symbol(ref).body is Body.NOT_IMPLEMENTED for ref in helpers):
             return "only reach code that says it is not implemented"

@@ -53,6 +53,8 @@ def title_of(path: str) -> str:
     """What a file is called: its name, with its folder's when the name is only a convention."""
     folder, name = posixpath.split(path.rstrip("/"))
     name = name.rpartition(".")[0] or name
+    if re.search(r"(?:^|/)app/(?:.*/)?error\.[jt]sx$", path):
+        return "error boundary"  # As Next.js defines it.
     if name in _GENERIC_FILE_NAMES:
         named = [part for part in folder.split("/") if part[:1] not in "[{" and part != "src"]
         return f"{named[-1]} {name}" if named else name
@@ -207,6 +209,8 @@ class Corpus:
     def defined(self, name: str) -> list[Ref]:
         """The symbols called `name` in any case style, tests included."""
         wanted, plain = stems(name), plain_name(name)
+        if not plain:
+            return []
         return [
             ref
             for path in sorted(self.with_words(wanted) + self.with_words(wanted, Shelf.TEST))

@@ -7,17 +7,17 @@ from fidelity.check.asks.ask import Clause, Verb
 from fidelity.check.match.corpus import Shelf, spelt, title_of
 from fidelity.check.match.names import Names
 from fidelity.check.match.parts import Part, best, found, listed, missing, unsure
-from fidelity.check.match.paths import is_folder, resolve
+from fidelity.check.match.paths import is_folder, is_tool_config, resolve
 from fidelity.check.match.prose import Prose, all_terms
 from fidelity.check.match.relocated import Relocated
 from fidelity.check.match.substance import Substance
 from fidelity.code.facts import Kind
 from fidelity.code.roles import Role, role_of
 from fidelity.code.words import stems
+from fidelity.model import limits
 from fidelity.model.finding import Finding
 from fidelity.model.location import Location
 
-_MOST_FILES_JUDGED = 40
 _ENOUGH = 0.66
 
 
@@ -37,7 +37,9 @@ class Located:
         if not readable:
             return self._unread(hint, files)
         if is_folder(hint) or "*" in hint:
-            return self._in_folder(clause, hint, readable[:_MOST_FILES_JUDGED])
+            terms = all_terms(clause)
+            readable.sort(key=lambda path: -sum(self.corpus.has(path, term) for term in terms))
+            return self._in_folder(clause, hint, readable[: limits.FOLDER_FILES])
         return best([self._in_file(clause, path) for path in readable])
 
     def _unread(self, hint: str, files: Sequence[str]) -> Part:
@@ -63,6 +65,8 @@ class Located:
             return flawed
         subject = [term for term in clause.subject if not spelt(term, title)]
         is_the_subject = len(subject) < len(clause.subject) or not subject
+        if whole.found and (other := self._has_other_things(clause, path, title)):
+            return other
         if is_the_subject and len(subject) <= 1 + clause.foreign:
             return whole
         if whole.finding is Finding.STUB or not self.substance.file_runs(path):
@@ -71,7 +75,10 @@ class Located:
         is_held = self.prose.share(subject, [path]) >= _ENOUGH
         if is_held or (self.prose.share(beyond, [path]) >= _ENOUGH and len(beyond) > 2):
             return self._behaviour(clause, path) or whole
-        if is_the_subject or clause.foreign or clause.roles & title or clause.verb is Verb.SET_UP:
+        is_settings = clause.verb is Verb.SET_UP and (
+            path not in self.index.files or is_tool_config(path)
+        )
+        if is_the_subject or clause.foreign or clause.roles & title or is_settings:
             return whole
         near = self.corpus.vicinity([path])
         if self.prose.share(subject, near) >= 0.75:
@@ -85,6 +92,26 @@ class Located:
         if lacks_all and is_telling and not self._is_named_elsewhere(clause, path):
             return missing(reason, Location(path))
         return unsure(reason, Location(path))
+
+    def _has_other_things(self, clause: Clause, path: str, title: frozenset[str]) -> Part | None:
+        """ "The Invoice model in models.py" is not delivered by the User model there."""
+        if clause.foreign or path not in self.index.files:
+            return None
+        named = [
+            term
+            for term in clause.subject
+            if not spelt(term, title)
+            and re.search(rf"\s{re.escape(term.label.title())}\b", clause.text)
+        ]
+        if not named or self.prose.share(named, self.corpus.vicinity([path])) > 0:
+            return None
+        words = listed([term.label for term in named])
+        reason = f"`{path}` is there, but has no trace of {words}"
+        is_nowhere = len(self.prose.nowhere(named, [Shelf.PRODUCT, Shelf.CONFIG])) == len(named)
+        is_all = len(named) == len(clause.subject) and bool(clause.roles & title)
+        if is_nowhere and is_all:
+            return missing(reason, Location(path))
+        return unsure(reason, Location(path)) if is_nowhere or is_all else None
 
     def _as_types(self, clause: Clause, path: str) -> Part | None:
         """A file of types is in use when running code imports it, whatever helpers it also has."""

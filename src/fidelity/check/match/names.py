@@ -187,7 +187,7 @@ class Names:
         ]
         for path in (*homes, *filter(self.substance.file_runs, siblings)):
             if self.corpus.words(path).issuperset(core):
-                return unsure(f"there is no `{name}`, but `{path}` may do its work")
+                return unsure(f"there is no `{name}`, but `{path}` may do its work", Location(path))
         return missing(f"nothing is called `{name}`, or anything like it")
 
     def _shortened(self, name: str) -> Part | None:
@@ -209,6 +209,8 @@ class Names:
 
 
 def _taken_for(name: str, part: Part) -> Part:
+    if f"`{name.lower()}`" in part.reason.lower():
+        return part
     return Part(part.finding, f"{part.reason} (taken for `{name}`)", part.places, part.refs)
 
 

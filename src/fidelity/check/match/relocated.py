@@ -1,5 +1,6 @@
 """Looks for work whose path holds nothing."""
 
+import os
 import posixpath
 import re
 
@@ -31,11 +32,13 @@ class Relocated:
     def part(self, clause: Clause, hint: str) -> Part:
         """Nothing is at the path: the work may be renamed, merged into another file, or absent."""
         absent = f"`{hint}` does not exist"
-        if (self.index.root / hint).is_file():
+        if os.path.isfile(self.index.root / hint):  # noqa: PTH113 (Path raises on a long name)
             return unsure(f"`{hint}` is there, but an ignore rule keeps it out of the repository")
         for manifest in self.index.manifests:
             if {hint.lower(), hint.lower().removesuffix(".js")} & set(manifest.dependencies):
                 return found(f"`{hint}` is a declared dependency", Location(manifest.path))
+            if hint.endswith(".json") and hint.removesuffix(".json") in manifest.dependencies:
+                return unsure(f"`{hint}` is no file, and may be a function of that library")
         if broken := self._import_of(hint):
             return missing(f"{absent}, though the code imports it", broken)
         if (role_of(hint) is not Role.PARSED or is_tool_config(hint)) and not is_folder(hint):

@@ -2,7 +2,10 @@
 
 import re
 
+from msgspec.structs import replace
+
 from fidelity.check.asks.ask import Ask
+from fidelity.check.asks.reading import read_clause
 from fidelity.check.match.corpus import Shelf
 from fidelity.check.match.parts import Part, add_up, found, missing, unsure
 from fidelity.check.match.paths import resolve
@@ -18,6 +21,7 @@ _ONLY_THE_PATH = re.compile(
     r"|obsolete|entire|file|folder) +)*"
     r"`?[\w./-]+[./]"
 )
+_WHAT_STAYS = re.compile(r"(?i),? (?:and (?:update|fix|adjust|keep)|keep(?:ing)?|but|except) ")
 
 
 class Removal:
@@ -27,15 +31,20 @@ class Removal:
         self.index = substance.index
 
     def judge(self, ask: Ask) -> Judgement:
-        title = ask.title
+        # What follows "and update" or "keeping" is meant to stay.
+        going, *staying = _WHAT_STAYS.split(ask.title.text)
+        title = read_clause(going) if staying else ask.title
+        ask = replace(ask, title=title)
         homes = [path for hint in title.paths for path in resolve(self.corpus, hint)]
         if title.routes:
             parts = [self._route(ask, number) for number in range(len(title.routes))]
-        elif title.paths and _ONLY_THE_PATH.search(title.text):
+        elif title.paths and _ONLY_THE_PATH.search(title.text) and "'s " not in title.text:
             parts = [self._path(hint) for hint in title.paths]
         elif re.search(r"(?i)dependenc|package|crate", title.text) and not title.foreign:
             declared = self.setup.dependencies(re.split(r" (?:and|in favou?r) ", title.text)[0])
             parts = [missing(f"{part.reason} still", *part.places) for part in declared]
+            broken = [Location(m.path) for m in self.index.manifests if m.broken]
+            parts += [unsure(f"`{place.path}` could not be parsed", place) for place in broken]
             parts = parts or [found("no manifest declares it any more")]
         else:
             parts = [self._name(name, homes, scoped=bool(title.paths)) for name in title.made]

@@ -114,4 +114,6 @@ class Setup:
             folder = path.rpartition("/")[0]
             if not wanted.isdisjoint(stems(folder)):
                 return [found(f"the project is laid out, with `{folder}/`", Location(path))]
+        if ask.title.subject and not ask.title.foreign:
+            return []
         return [found("the project is set up", Location(m.path)) for m in self.index.manifests[:1]]

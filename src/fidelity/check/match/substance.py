@@ -29,6 +29,7 @@ _SETTING_UP = re.compile(r"__\w+__|constructor|[Nn]ew\w*|init|default|close|disp
 _MOCK_DATA = re.compile(
     r"(?<![\w.])(?:mock_?|MOCK_)(?=[A-Z]|(?<=_))\w*(?i:data|s|response|result)\b"
 )
+_ANSWERS_ERRORS = re.compile(r"(?i)error|exception|not_?found|[45]0\d")
 _LOGGER = re.compile(r"(?i)_?log(?:ger)?")
 _PRINTS = re.compile(r"(?i)log|print|show|display|report|echo|help|usage|version|banner|warn|info")
 
@@ -62,7 +63,7 @@ class Substance:
         doers = [ref]
         for _ in range(_STEPS_DOWN):
             doers = [d for doer in doers for d in delegates(self.corpus, doer, about)]
-            doers = [d for d in doers if self.index.symbol(d).body is not Body.ABSTRACT]
+            doers = [real for doer in doers for real in self._implementing(doer)]
             flaws = [self.placeholder(d) or self.admission(d) for d in doers]
             if flaws and all(flaws):
                 flaw = self.placeholder(doers[0]) or "says itself that it is unfinished"
@@ -70,6 +71,14 @@ class Substance:
                 places = self.index.location(doers[0]), self.index.location(ref)
                 return Part(Finding.PARTIAL, reason, places, (ref, doers[0]))
         return None
+
+    def _implementing(self, ref: Ref) -> list[Ref]:
+        """The method itself or, for a declaration, the product's methods of that name."""
+        symbol = self.index.symbol
+        if symbol(ref).body is not Body.ABSTRACT:
+            return [ref]
+        namesakes = [r for r in self.corpus.defined(symbol(ref).name) if self.runs(r)]
+        return [r for r in namesakes if symbol(r).body is not Body.ABSTRACT]
 
     def of_file(self, path: str, about: frozenset[str] = frozenset()) -> Part:
         """Judged by the definitions that the file, or the stems in `about`, are named after."""
@@ -233,6 +242,9 @@ def _admission(symbol: Symbol) -> int:
 
 def _flaw(symbol: Symbol, *, serves: bool = False) -> str:
     if symbol.body is Body.FIXED and not (serves or symbol.admission):
+        return ""
+    is_fixed = symbol.body in (Body.FIXED, Body.IGNORES_INPUT)
+    if is_fixed and _ANSWERS_ERRORS.search(f"{symbol.name} {symbol.decorators}"):
         return ""
     if symbol.body is Body.LOGS_ONLY and _PRINTS.search(symbol.name) and not symbol.admission:
         return ""

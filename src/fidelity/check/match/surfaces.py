@@ -11,24 +11,29 @@ from fidelity.check.match.hollow import invents_its_answer
 from fidelity.check.match.parts import Part, best, found, missing, unsure
 from fidelity.check.match.prose import name_term
 from fidelity.check.match.substance import Substance
+from fidelity.check.match.unread_routes import may_serve
 from fidelity.code.facts import Kind
 from fidelity.code.surfaces import Surface
 from fidelity.code.words import stems
 from fidelity.model.finding import Finding
+from fidelity.model.location import Location
 from fidelity.model.scorecard import SurfaceKind
 
 _ANY = "*"
 _GATEWAY = re.compile(r"(?i)vercel|netlify|serverless|nginx|caddy|template|routes?\b|\.tf$|\.xml$")
+_PROBE = re.compile(r"(?i)/(?:healthz?|livez|ping)/?$")
+_LOCALE = re.compile(r"\(.*\)|\[+(?:locale|lang|lng)\]+")
 _ARGUMENTS = re.compile(r"argv|[aA]rgs|[cC]ommand")
 _MOUNT_POINT = re.compile(r"api|v\d+|rest")
 # These may rightly answer the same thing every time.
 _MAY_BE_FIXED = re.compile(
     r"(?i)^/?(?:api/?)?(?:v\d/?)?$|health|ping|ready|live|version|status|info|about|log.?out|hello"
+    r"|verify$|check$|currencies|countries|languages|locales|options$|types$"
 )
 
 
 def segments(path: str) -> tuple[str, ...]:
-    parts = [part for part in path.split("/") if part and not re.fullmatch(r"\(.*\)", part)]
+    parts = [part for part in path.split("/") if part and not _LOCALE.fullmatch(part)]
     return tuple(
         _ANY if re.search(r"[{\[<:*$]|^\d+$", part) else plain_name(part) for part in parts
     )
@@ -72,6 +77,8 @@ class Surfaces:
 
     def route(self, asked: RouteAsk, homes: Sequence[str] = (), *, page: bool = False) -> Part:
         candidates = [surface for surface in self.index.surfaces if serves(surface, asked)]
+        if asked.method not in ("", "GET", "HEAD", "OPTIONS"):
+            candidates = [surface for surface in candidates if not self._is_read_only(surface)]
         if page and any(s.kind is SurfaceKind.PAGE for s in self.index.surfaces):
             candidates = [s for s in candidates if "api" not in segments(s.name)]
         candidates = candidates or [s for s in self.index.surfaces if _would_serve(s, asked)]
@@ -86,7 +93,7 @@ class Surfaces:
         words = [word for word in asked.path.split("/") if segments(word) not in ((), (_ANY,))]
         if len(words) < 2:
             return None
-        literal = re.compile(rf"""/{re.escape(words[-1])}["'`/?]""")
+        literal = re.compile(rf"""["'`/]{re.escape(words[-1])}["'`/?]""")
         served = {
             surface.location.path for surface in self.index.surfaces if serves(surface, asked)
         }
@@ -107,20 +114,41 @@ class Surfaces:
             return Part(idle.finding, reason, idle.places, refs)
         answers = surface.kind is SurfaceKind.ROUTE and not _MAY_BE_FIXED.search(surface.name)
         flaws = [substance.placeholder(handler, serves=answers) for handler in surface.handlers]
-        if flaws and all(flaws):
+        is_a_probe = surface.kind is SurfaceKind.ROUTE and _PROBE.search(surface.name)
+        if flaws and all(flaws) and not is_a_probe:
             return Part(Finding.STUB, f"the handler of {label} {flaws[0]}", places, refs)
         if answers and flaws and all(invents_its_answer(self.corpus, h) for h in surface.handlers):
             reason = f"the handler of {label} calls nothing, and answers with made-up data"
             return Part(Finding.STUB, reason, places, refs)
-        if any(substance.admission(handler) for handler in surface.handlers):
-            reason = f"the handler of {label} says itself that it is unfinished"
-            return Part(Finding.PARTIAL, reason, places, refs)
+        for handler in surface.handlers:
+            if line := substance.admission(handler):
+                reason = f"the handler of {label} says itself that it is unfinished"
+                return Part(Finding.PARTIAL, reason, (Location(handler.path, line), *places), refs)
+        if surface.kind is SurfaceKind.COMMAND and (arm := self._empty_arm(surface)):
+            reason = f"{label} only says that it is not implemented"
+            return Part(Finding.STUB, reason, (arm, *places), refs)
         about = frozenset(stems(surface.name))
         for handler in surface.handlers[-1:]:
             if hollow := substance.hollow(handler, label, about):
                 return hollow
         done = "is registered" if surface.kind is SurfaceKind.COMMAND else "is served"
         return Part(Finding.DELIVERED, f"{label} {done}", places, refs)
+
+    def _empty_arm(self, command: Surface) -> Location | None:
+        """clap names no handler: the work is in the arm of a `match`."""
+        if not command.location.path.endswith(".rs"):
+            return None
+        variant = "".join(map(str.capitalize, re.split(r"[-_ ]", command.name)))
+        arm = re.compile(
+            rf"::{re.escape(variant)}\b[^=\n]{{0,200}}=>[\s{{]*"
+            r"(?:todo!|unimplemented!|\w+!\([^\n]*(?i:not (?:yet )?implemented))"
+        )
+        places = (self.corpus.line_of(path, arm) for path in self.corpus.with_words(stems(variant)))
+        return next(filter(None, places), None)
+
+    def _is_read_only(self, surface: Surface) -> bool:
+        bases = (base for ref in surface.handlers for base in self.index.symbol(ref).bases)
+        return any("ReadOnly" in base for base in bases)
 
     def _unserved(self, asked: RouteAsk, homes: Sequence[str], *, page: bool) -> Part:
         label = f"`{asked}`"
@@ -132,8 +160,11 @@ class Surfaces:
             return orphan
         kind = SurfaceKind.PAGE if page else SurfaceKind.ROUTE
         known = [surface for surface in self.index.surfaces if surface.kind is kind]
-        if similar := next((s for s in known if s.live and _resembles(s, asked, words)), None):
+        alike = (s for s in known if s.live and _resembles(s, asked, words))
+        if similar := next((s for s in alike if not self._is_read_only(s)), None):
             return unsure(f"{label} is not served, though `{similar}` is", similar.location)
+        if place := may_serve(self.corpus, known, words):
+            return unsure(f"{label} may be served by a route that could not be read whole", place)
         # Where pages are known, any other mention of one is a link to it.
         before = r"""["'`/]""" if not known else r"""path\W.*["'`/]""" if page else "/"
         literal = re.compile(rf"""{before}{re.escape(words[-1])}["'`/?]""")
@@ -175,6 +206,8 @@ class Surfaces:
                 return best([self.judge(surface) for surface in near or same])
             if part := self._dispatched(command, word):
                 return part
+        if programs := [m.path for m in self.index.manifests if m.name == command]:
+            return unsure(f"`{command}` is the program itself", Location(programs[0]))
         return missing(f"there is no `{command}` command")
 
     def _dispatched(self, command: str, word: str) -> Part | None:

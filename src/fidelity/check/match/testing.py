@@ -119,7 +119,13 @@ class Testing:
                     line = code.count("\n", 0, match.start()) + 1
                     return self.cases.assess(self.cases.around(path, line))
         words = set(stems(" ".join(piece for piece in pieces if piece[0] not in "{[<:")))
+        fixed = [re.escape(piece) for piece in pieces if piece[0] not in "{[<:"] or [""]
+        # A URL may be built from a base, or looked up by the route's name.
+        built = re.compile(
+            rf"""(?:\}}|\+ *["'`])[^"'`\s]{{0,40}}/{fixed[-1]}["'`/?]"""
+            rf"""|(?:reverse|url_for|url_path_for)\(\s*["'][^"']{{0,60}}{fixed[0].rstrip("s")}"""
+        )
         for path in files:
-            if words and words <= set(stems(title_of(path))):
+            if (words and words <= set(stems(title_of(path)))) or self.corpus.line_of(path, built):
                 return unsure(f"`{path}` may test `{route}`, but never names it", Location(path))
         return missing(f"no test requests `{route}`")

@@ -118,6 +118,11 @@ class Topics:
 
     def _by_details(self, ask: Ask, files: Sequence[str]) -> Part:
         topics = [terms for detail in ask.details if (terms := _topic(detail))]
+        about = ask.title.roles - _ABOUT_TESTING
+        if not topics and about and not ask.title.foreign:
+            files = [path for path in files if about & self.corpus.words(path).union(stems(path))]
+            if not files:
+                return unsure("no test file names the kind of code that is to be tested")
         if not topics:
             return best([self.cases.assess(self.cases.by_file[path]) for path in files])
         aims = [self.aims.nearest(files, terms) for terms in topics]
