@@ -131,3 +131,51 @@ def test_a_table_of_routes_may_serve_one_and_a_prefix_does_not(judged, service):
     """
     service.write({"depot/main.py": source})
     assert judged("Add POST /depots").finding == "undetermined"
+
+
+def test_a_file_of_local_secrets_is_not_expected_in_the_repository(judged):
+    assert judged("Create the .env file").finding == "undetermined"
+    assert judged("Create the .env.example file").finding == "missing"
+
+
+def test_testing_may_be_a_feature_where_there_are_no_tests(judged):
+    assert judged("Implement scale calibration testing").finding == "undetermined"
+    assert judged("Implement unit testing").finding == "missing"
+
+
+def test_an_idle_namesake_does_not_accuse_a_handler_that_runs(judged, service):
+    idle = "class SealCommand:\n    def go(self, parcel):\n        parcel.close()\n"
+    service.write({"depot/commands.py": idle})
+    task = "Seal command handler in depot/cli/seal.py"
+    assert judged(task).finding == "unreachable"
+    service.write({"depot/__main__.py": "def execute_seal(p):\n    p.close()\nexecute_seal(1)\n"})
+    assert judged(task).finding == "undetermined"
+
+
+def test_unit_tests_may_stand_in_the_file_that_they_test(judged, project):
+    source = "pub fn seal() -> u8 { key() }\n#[test]\nfn seals() { assert_eq!(seal(), 1); }\n"
+    project.write({"Cargo.toml": '[package]\nname = "post"\n', "src/crypto.rs": source})
+    task = "Unit tests for cryptographic functions in tests/unit/test_crypto.rs"
+    assert judged(task).finding == "delivered"
+
+
+def test_a_library_that_offers_a_router_is_still_a_library(judged, service):
+    assert judged("Create CustomsDeclarer").finding == "unreachable"
+    classifier = "Topic :: Software Development :: Libraries"
+    service.write({"pyproject.toml": f'[project]\nname = "depot"\nclassifiers = ["{classifier}"]'})
+    assert judged("Create CustomsDeclarer").finding == "delivered"
+
+
+def test_an_interfaces_method_runs_when_its_implementation_does(judged, project):
+    project.write(
+        {
+            "src/App.java": "@SpringBootApplication class App {}",
+            "src/Sweeper.java": "public interface Sweeper { void sweepDepot(); }",
+            "src/Nightly.java": """
+                @Service class Nightly implements Sweeper {
+                    @Scheduled(cron = "0 0 0 * * *") public void sweepDepot() { bins.clear(); }
+                }
+            """,
+        }
+    )
+    assert judged("Create Sweeper\nImplement sweepDepot()").finding == "delivered"

@@ -106,6 +106,7 @@ routing: route, router, urlpatterns, path
 security: security, secure, helmet, csrf, auth
 ci, cd, pipeline, github actions: jobs, pipeline, workflow, stages
 linting, lint, linter: lint, eslint, ruff, flake, clippy, golangci, biome, checkstyle, pylint
+execution: execute, exec, run, subprocess, spawn
 formatting: format, ruff, biome, prettier, black, fmt, rustfmt, gofmt
 container, containerization, docker: docker, dockerfile, container, compose
 hierarchy, hierarchical, tree: hierarchy, parent, children, tree, ancestor

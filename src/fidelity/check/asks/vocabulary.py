@@ -25,7 +25,7 @@ FILLER = frozenset(
     data information value item option part case scenario way thing step phase task story spec
     requirement todo done note estimated dependencies priority backend frontend level type field
     entry point input pattern library default defer enforce hardening typescript javascript smooth
-    certain awareness reuse design side definition algorithm rest ship fix rename cleanup box
+    certain awareness reuse design side definition algorithm rest ship fix rename cleanup box safe
     """)
 ) - stem_set("task todo note port priority through")
 

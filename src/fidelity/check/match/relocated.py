@@ -17,6 +17,8 @@ from fidelity.code.words import stem_set, stems
 from fidelity.model.location import Location
 
 _OF_ANY_MIGRATION = stem_set("table schema migration init alter up down create add")
+_DOING = stem_set("execute exec run cmd handle")
+_LOCAL_SECRETS = re.compile(r"(?:^|/)\.env(?:\.local)?$")
 # Code of another kind cannot do the work of these.
 _STANDING_ALONE = stem_set("hook middleware worker")
 
@@ -34,6 +36,8 @@ class Relocated:
         absent = f"`{hint}` does not exist"
         if os.path.isfile(self.index.root / hint):  # noqa: PTH113 (Path raises on a long name)
             return unsure(f"`{hint}` is there, but an ignore rule keeps it out of the repository")
+        if _LOCAL_SECRETS.search(hint):
+            return unsure(f"`{hint}` is not meant to be committed, so its absence says nothing")
         for manifest in self.index.manifests:
             if {hint.lower(), hint.lower().removesuffix(".js")} & set(manifest.dependencies):
                 return found(f"`{hint}` is a declared dependency", Location(manifest.path))
@@ -49,13 +53,23 @@ class Relocated:
         spoken = " ".join(term.label for term in clause.subject)
         for candidate in dict.fromkeys([*clause.made, name, spoken]):
             if part := self.names.renamed(candidate, roles, kind, ui=ui):
-                return part
+                return self._unless_rivalled(part, hint, name)
         if re.search(r"(?i)\b(?:wire|integrate|connect)\b", clause.text):
             pieces = [part for name in clause.mentioned if (part := self.names.defined(name))]
             if pieces and all(part.found for part in pieces):
                 return unsure(f"{absent}, but {pieces[0].reason}", *pieces[0].places)
         merged = self._merged(clause, hint, roles, ui=ui)
         return merged or missing(f"{absent}, nor anything like it")
+
+    def _unless_rivalled(self, namesake: Part, hint: str, name: str) -> Part:
+        """An idle `ImportCommand` says little about `import.rs` while `execute_import` runs."""
+        wanted = set(stems(name))
+        for path in self.corpus.with_words(wanted) if namesake.absent else ():
+            for ref, own in self.corpus.names(path):
+                is_doer = len(own - wanted) == 1 and wanted < own and own - wanted <= _DOING
+                if is_doer and (part := self.substance.of_symbol(ref)).found:
+                    return unsure(f"`{hint}` does not exist, but {part.reason}", *part.places)
+        return namesake
 
     def _merged(self, clause: Clause, hint: str, roles: frozenset[str], *, ui: bool) -> Part | None:
         terms = all_terms(clause)

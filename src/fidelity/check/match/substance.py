@@ -45,7 +45,7 @@ class Substance:
         place = self.index.location(ref)
         if flaw := self.placeholder(ref):
             return Part(Finding.STUB, f"{label} {flaw}", (place,), (ref,))
-        if not self.runs(ref):
+        if not self.runs(ref) and not (symbol.body is Body.ABSTRACT and self._implementing(ref)):
             return self.idle(label, ref, place)
         if (line := self.admission(ref)) is not None:
             reason = f"{label} says itself that it is unfinished"

@@ -17,6 +17,9 @@ from fidelity.code.words import stems
 from fidelity.model.finding import Finding, Judgement
 from fidelity.model.location import Location
 
+_MAY_BE_A_FEATURE = re.compile(
+    r"(?i)implement (?!.*\b(?:unit|integration|e2e|end-to-end|automated|comprehensive)\b).+ testing"
+)
 _CASE_NAME = re.compile(r"test_\w+|[tT]est[A-Z]\w+")
 
 
@@ -36,7 +39,15 @@ class Testing:
         if tried and parts[0].finding in (Finding.MISSING, Finding.UNDETERMINED):
             reason = "a trial that may be made by hand; no test of it was found"
             return Judgement(Finding.NOT_CODE, reason)
+        if parts[0].finding is Finding.MISSING and not hints:
+            parts = self._as_a_feature(ask) or parts
         return add_up(parts)
+
+    def _as_a_feature(self, ask: Ask) -> list[Part]:
+        """In a monitor, "implement DNS testing" is the product's own work."""
+        if not _MAY_BE_A_FEATURE.fullmatch(ask.title.text) or self.cases.by_file:
+            return []
+        return [unsure("the project has no tests, and this may name one of its features")]
 
     def _named_cases(self, ask: Ask) -> list[Part]:
         """Cases that the task calls by name, if they were written under those names."""
@@ -77,8 +88,18 @@ class Testing:
     def _anywhere(self, ask: Ask, hint: str) -> Part:
         part = self._search(ask, hint)
         if hint and part.finding is Finding.MISSING:
+            if inline := self._inline(hint):
+                return inline
             return missing(f"`{hint}` does not exist, and {part.reason}", *part.places)
         return part
+
+    def _inline(self, hint: str) -> Part | None:
+        """Unit tests that stand in the very file that they were to be named after."""
+        subject = set(stems(title_of(hint))) - {"test"}
+        for path, cases in self.cases.by_file.items() if "unit" in stems(hint) else ():
+            if not self.index.files[path].test and subject == self.corpus.title_words(path):
+                return self.cases.assess(cases)
+        return None
 
     def _search(self, ask: Ask, hint: str) -> Part:
         any_language = not hint or is_folder(hint)

@@ -113,7 +113,8 @@ class Entries:
             return
         start = f"{manifest.folder}/" if manifest.folder else ""
         inside = [facts for path, facts in self.files.items() if path.startswith(start)]
-        if any(facts.routes for facts in inside if not facts.test and "example" not in facts.path):
+        serves = any(f.routes for f in inside if not f.test and "example" not in f.path)
+        if serves and not _says_it_is_a_library(manifest):
             return  # A service has a name too, and nobody imports it.
         for facts in inside:
             name = facts.path.removeprefix(start).removeprefix("src/")
@@ -136,6 +137,11 @@ def _is_loaded_by_django(facts: FileFacts) -> bool:
     return bool(_DJANGO_APP_FILE.search(facts.path)) or any(
         symbol.name in _DJANGO_SETTINGS and symbol.parent == MODULE for symbol in facts.symbols
     )
+
+
+def _says_it_is_a_library(manifest: Manifest) -> bool:
+    tables = (table(manifest.document, *keys) for keys in (["project"], ["tool", "poetry"]))
+    return any(":: Libraries" in str(fields.get("classifiers")) for fields in tables)
 
 
 def _targets(manifest: Manifest) -> list[str]:
