@@ -1,10 +1,15 @@
+import os
 import subprocess
 import textwrap
+from contextlib import closing
 
 import pytest
 from hypothesis import settings
 
+from command import Command
 from fidelity.code.index import CodeIndex
+from ledgers import PostgresLedger, SqliteLedger
+from postgres_server import PostgresServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -12,9 +17,17 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def scratch_home(tmp_path_factory, monkeypatch):
+    for name in [name for name in os.environ if name.startswith("FIDELITY_")]:
+        monkeypatch.delenv(name)
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("FIDELITY_HOME", str(home))
     return home
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with PostgresServer() as server:
+        yield server
 
 
 class Project:
@@ -73,3 +86,31 @@ def project(tmp_path):
     root = tmp_path / "project"
     root.mkdir()
     return Project(root)
+
+
+@pytest.fixture
+def fidelity(project):
+    command = Command(project.root)
+    yield command
+    for process in command.started:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
+def sqlite_ledger(scratch_home):
+    with closing(SqliteLedger(scratch_home)) as ledger:
+        yield ledger
+
+
+@pytest.fixture
+def postgres_ledger(postgres, scratch_home, monkeypatch):
+    url = postgres.url(postgres.new_database())
+    monkeypatch.setenv("FIDELITY_DATABASE_URL", url)
+    with closing(PostgresLedger(url)) as ledger:
+        yield ledger
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def ledger(request):
+    return request.getfixturevalue(f"{request.param}_ledger")

@@ -1,8 +1,26 @@
 """What a caller asks `check` to do."""
 
+from enum import Enum, auto
 from pathlib import Path
 
 from msgspec import Struct
+
+
+class When(Enum):
+    ALWAYS = auto()
+    ON_CHANGE = auto()
+    NEVER = auto()
+    """The plan is still compared with its lock."""
+
+
+class Recording(Struct, frozen=True, kw_only=True):
+    when: When = When.ALWAYS
+    organisation: str | None = None
+    session: str | None = None
+    agent: str | None = None
+    model: str | None = None
+    accept_plan: bool = False
+    """Lock the plan as it is now."""
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -10,3 +28,5 @@ class Request(Struct, frozen=True, kw_only=True):
     specs: tuple[Path, ...] = ()
     brief_text: str | None = None
     since: str | None = None
+    recording: Recording | None = None
+    """None leaves the ledger alone."""

@@ -23,7 +23,7 @@ from fidelity.model.finding import FOUND
 from fidelity.model.grading import grade
 from fidelity.model.scorecard import Reading, Scorecard, Withheld
 from fidelity.model.scores import score
-from fidelity.system.history import change_since
+from fidelity.system.history import Change, change_since
 from fidelity.system.settings import Settings, load_settings
 
 
@@ -38,9 +38,24 @@ def check(request: Request, progress: Progress | None = None) -> Reading:
     change = change_since(root, request.since) if request.since is not None else None
 
     index = CodeIndex(root, progress)
+    brief = brief or _discovered_brief(root, index)
+    reading = _read(request, settings, brief, change, index)
+    if request.recording is None:
+        return reading
+    from fidelity.check.recording import keep
+
+    return keep(reading, brief, settings.scoring, index, request.recording)
+
+
+def _read(
+    request: Request,
+    settings: Settings,
+    brief: Brief | None,
+    change: Change | None,
+    index: CodeIndex,
+) -> Reading:
     with index.tracing():
         readings = quality.measure(index, settings.quality.sarif)
-        brief = brief or _discovered_brief(root, index)
         tasks = brief.tasks if brief else ()
         asks = [read_task(task) for task in tasks]
         matcher = Matcher(index, {task.source.path for task in tasks})
@@ -48,7 +63,7 @@ def check(request: Request, progress: Progress | None = None) -> Reading:
     corpus = matcher.corpus
     plan = [Matched(task, ask, matcher.judge(ask)) for task, ask in zip(tasks, asks, strict=True)]
     basis = basis_of(brief, corroborated=_code_corroborates(corpus, plan))
-    project, warnings = root.resolve().name, brief.warnings if brief else ()
+    project, warnings = index.root.resolve().name, brief.warnings if brief else ()
     if brief is None or basis.grade is BasisGrade.WITHHELD:
         return Withheld(
             project=project,

@@ -14,7 +14,7 @@ from fidelity.check.request import Request
 from fidelity.code.files import Listing
 from fidelity.model.errors import ProjectError, SettingsError
 from fidelity.system import settings
-from fidelity.system.home import home
+from fidelity.system.home import own_paths
 
 _Stamps = dict[Path, tuple[int, int, int]]
 _TURN_MILLISECONDS = 250
@@ -25,7 +25,7 @@ class Watch:
 
     def __init__(self, request: Request, is_own_output: Callable[[Path], bool]) -> None:
         self._root = request.project.resolve()
-        self._cache = home().resolve() / "cache"
+        self._own = own_paths()
         self._is_own_output = is_own_output
         self._specs = (*request.specs, *(self._root / spec for spec in request.specs))
         self._named: list[Path] = []
@@ -73,7 +73,7 @@ class Watch:
         read = (
             file
             for file in listed
-            if not file.is_relative_to(self._cache) and not self._is_own_output(file)
+            if not any(map(file.is_relative_to, self._own)) and not self._is_own_output(file)
         )
         return _stamps([*read, *self._named])
 

@@ -5,6 +5,7 @@ import sys
 import click
 
 from fidelity import __version__
+from fidelity.cli import history, integrity, upkeep
 from fidelity.cli.check import check
 from fidelity.cli.exits import Status, report_crashes
 
@@ -15,7 +16,8 @@ def commands() -> None:
     """Check what a coding agent says is done against the code."""
 
 
-commands.add_command(check)
+for command in (check, *history.COMMANDS, *integrity.COMMANDS, *upkeep.COMMANDS):
+    commands.add_command(command)
 
 
 def main() -> None:

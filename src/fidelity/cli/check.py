@@ -6,18 +6,16 @@ from pathlib import Path
 import click
 
 from fidelity.cli.exits import Status, report_crashes, report_error
+from fidelity.cli.options import ANY_PATH, organisation_option
 from fidelity.report import Format
-
-# Whether a path is usable is left to the workflow, whose errors also come out as JSON.
-_ANY_PATH = click.Path(path_type=Path, readable=False)
 
 
 @click.command(short_help="Say which claimed tasks are really delivered.")
-@click.argument("path", type=_ANY_PATH, default=".")
+@click.argument("path", type=ANY_PATH, default=".")
 @click.option(
     "--spec",
     "specs",
-    type=_ANY_PATH,
+    type=ANY_PATH,
     multiple=True,
     metavar="FILE",
     help="A task list or YAML brief, looked for from here, then under PATH. Repeatable.",
@@ -38,8 +36,16 @@ _ANY_PATH = click.Path(path_type=Path, readable=False)
     show_default=True,
     help="The form of the report.",
 )
-@click.option("--output", type=_ANY_PATH, metavar="FILE", help="Write the report to this file.")
+@click.option("--output", type=ANY_PATH, metavar="FILE", help="Write the report to this file.")
 @click.option("--all", "everything", is_flag=True, help="List every task, and cut no list short.")
+@click.option("--no-record", is_flag=True, help="Keep this run out of the ledger.")
+@click.option("--accept-plan", is_flag=True, help="Lock the plan as it is now, changes and all.")
+@click.option("--session", metavar="ID", envvar="FIDELITY_SESSION", help="The session to record.")
+@click.option(
+    "--agent", metavar="NAME", envvar="FIDELITY_AGENT", help="The agent that did the work."
+)
+@click.option("--model", metavar="NAME", envvar="FIDELITY_MODEL", help="The model that it ran.")
+@organisation_option
 def check(
     *,
     path: Path,
@@ -50,11 +56,17 @@ def check(
     format_name: str,
     output: Path | None,
     everything: bool,
+    no_record: bool,
+    accept_plan: bool,
+    session: str | None,
+    agent: str | None,
+    model: str | None,
+    organisation: str | None,
 ) -> Status:
     """Say which claimed tasks are really delivered in the project at PATH (by default, here).
 
     Nothing in the project is run. Without --spec or --brief, the brief comes from
-    fidelity.toml, or else is guessed and the report says so.
+    fidelity.toml, or else is guessed and the report says so. The result is kept in the ledger.
 
     \b
     Exit status:
@@ -62,18 +74,28 @@ def check(
       1  a task claimed in a supplied brief is missing, a stub or unreachable
       2  the check could not be made
     """
+    if accept_plan and (watch or no_record):
+        raise click.UsageError("--accept-plan takes one recorded run: no --watch or --no-record.")
     if not watch:
         # A check builds many objects that live until it ends; scanning them for cycles is waste.
         gc.disable()
     chosen = Format(format_name)
     report_crashes(as_json=chosen is Format.JSON)
 
-    from fidelity.check.request import Request
+    from fidelity.check.request import Recording, Request, When
     from fidelity.cli.checking import check_once, confirm_folder, keep_checking
     from fidelity.cli.destination import Destination
     from fidelity.model.errors import FidelityError
 
-    request = Request(project=path, specs=specs, brief_text=brief, since=since)
+    recording = Recording(
+        when=When.NEVER if no_record else When.ON_CHANGE if watch else When.ALWAYS,
+        organisation=organisation,
+        session=session or None,
+        agent=agent or None,
+        model=model or None,
+        accept_plan=accept_plan,
+    )
+    request = Request(project=path, specs=specs, brief_text=brief, since=since, recording=recording)
     destination = Destination(chosen, output, everything=everything, repeating=watch)
     try:
         confirm_folder(path)

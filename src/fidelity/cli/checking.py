@@ -1,6 +1,7 @@
 """What `fidelity check` does once its arguments are parsed."""
 
 import os
+import sys
 import time
 from pathlib import Path
 
@@ -9,10 +10,11 @@ from fidelity.check.request import Request
 from fidelity.cli.destination import Destination
 from fidelity.cli.exits import Status, report_error
 from fidelity.cli.progress import ProgressLine
-from fidelity.cli.streams import write_stderr
+from fidelity.cli.streams import is_terminal, write_stderr
 from fidelity.model.errors import FidelityError, ProjectError
 from fidelity.model.scorecard import Reading, refutes_a_claim
 from fidelity.report import Format
+from fidelity.report.inert import inert
 
 
 def confirm_folder(project: Path) -> None:
@@ -27,6 +29,7 @@ def confirm_folder(project: Path) -> None:
 def check_once(request: Request, destination: Destination) -> Status:
     reading = _read(request)
     destination.deliver(reading, request)
+    _say_what_was_kept(reading, destination)
     return _status_of(reading)
 
 
@@ -45,6 +48,7 @@ def keep_checking(request: Request, destination: Destination) -> Status:
             destination.clear_screen()
             if not destination.deliver(reading, request):
                 return _status_of(reading)
+            _say_what_was_kept(reading, destination)
         write_stderr(f"Checked at {time.strftime('%H:%M:%S')}. Watching; Ctrl-C stops.\n")
         watch.wait()
 
@@ -52,6 +56,15 @@ def keep_checking(request: Request, destination: Destination) -> Status:
 def _read(request: Request) -> Reading:
     with ProgressLine() as progress:
         return run.check(request, progress)
+
+
+def _say_what_was_kept(reading: Reading, destination: Destination) -> None:
+    """The report has the problem too, but a program or a file may be all that reads it."""
+    keeping = reading.keeping
+    if keeping.problem and not (destination.on_screen and destination.format is Format.TEXT):
+        write_stderr(f"warning: {inert(keeping.problem)}\n")
+    elif keeping.scorecard and is_terminal(sys.stderr):
+        write_stderr(f"Recorded; `fidelity show {keeping.scorecard[:8]}` shows it again.\n")
 
 
 def _status_of(reading: Reading) -> Status:

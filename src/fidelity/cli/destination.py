@@ -1,13 +1,14 @@
 """Where a report goes, and in what form."""
 
 import os
-import shutil
 import sys
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fidelity.check.request import Request
+from fidelity.cli.answers import answer, view_for
 from fidelity.cli.streams import (
     is_terminal,
     redirected_to,
@@ -23,9 +24,8 @@ from fidelity.report.render import render
 from fidelity.report.view import View
 from fidelity.report.wording import headline
 from fidelity.system.git import git
+from fidelity.system.home import own_paths
 
-_WIDTH_OF_A_FILE = 100
-_WIDEST = 120
 _CLEAR_SCREEN = "\x1b[H\x1b[2J"
 
 
@@ -35,6 +35,10 @@ class Destination(Struct, frozen=True):
     everything: bool = False
     repeating: bool = False
 
+    @property
+    def on_screen(self) -> bool:
+        return self.file is None and is_terminal(sys.stdout)
+
     def confirm_usable(self, request: Request) -> None:
         """Refuse before the check, not after it."""
         if self.file is None:
@@ -43,6 +47,8 @@ class Destination(Struct, frozen=True):
         specs = (*request.specs, *(request.project / spec for spec in request.specs))
         if target in map(os.path.realpath, specs):
             raise self._unwritable("it is the brief that is being checked")
+        if any(map(Path(target).is_relative_to, own_paths())):
+            raise self._unwritable("it is one of Fidelity's own files")
         if os.path.isdir(target):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
             raise self._unwritable("it is a folder")
         if not os.path.lexists(self.file.parent):
@@ -61,10 +67,7 @@ class Destination(Struct, frozen=True):
                 write_stderr(inert(said) + "\n")
             return True
         # Only the terminal report follows the locale; the others are UTF-8 by definition.
-        failure = write_stdout(report, encoding=None if self.format is Format.TEXT else "utf-8")
-        if failure and not isinstance(failure, BrokenPipeError):
-            raise FidelityError(f"cannot write the report: {failure.strerror}")
-        return failure is None
+        return answer(report, encoding=None if self.format is Format.TEXT else "utf-8")
 
     def writes_to(self, file: Path) -> bool:
         try:
@@ -80,13 +83,10 @@ class Destination(Struct, frozen=True):
             write_stdout(_CLEAR_SCREEN)
 
     def _view(self, reading: Reading, project: Path) -> View:
-        on_screen = self.file is None and is_terminal(sys.stdout)
-        columns = shutil.get_terminal_size().columns if on_screen else _WIDTH_OF_A_FILE
         for_sarif = self.format is Format.SARIF
-        return View(
+        return replace(
+            view_for(on_screen=self.on_screen),
             everything=self.everything,
-            width=min(columns, _WIDEST),
-            colour=on_screen and takes_escape_codes(sys.stdout) and not os.environ.get("NO_COLOR"),
             one_line=self.repeating,
             folder_in_repository=_folder_in_repository(project) if for_sarif else "",
             plans_in_project=_plans_in_project(reading, project) if for_sarif else frozenset(),

@@ -154,6 +154,16 @@ class CodeIndex:
                     methods[symbol.name].append(ref)
         return methods
 
+    def tree(self) -> str:
+        """A hash of the files that were read, committed or not; see docs/ledger-format.md."""
+        lines = []
+        for path in sorted(self.listing.roles, key=str.encode):
+            if facts := self.files.get(path):
+                lines.append(f"{facts.digest}  {path}\n")
+            elif (source := self.listing.source(path)) is not None:
+                lines.append(f"{hashlib.sha256(source).hexdigest()}  {path}\n")
+        return hashlib.sha256("".join(lines).encode()).hexdigest()
+
     def coverage(self) -> Coverage:
         listing = self.listing
         unread = self.files.keys() | listing.skipped.keys()

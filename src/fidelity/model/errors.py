@@ -29,3 +29,19 @@ class ProjectError(FidelityError):
 
 class GitError(FidelityError):
     """Git could not answer a question that the check depends on."""
+
+
+class LedgerError(FidelityError):
+    """The ledger cannot be read or written, or does not hold what was asked for."""
+
+
+class NoLedgerError(LedgerError):
+    """Nothing has been recorded here yet."""
+
+
+class DamagedLedgerError(LedgerError):
+    """What the ledger holds is not what Fidelity wrote."""
+
+
+class SealError(FidelityError):
+    """A seal, key or bundle cannot be read or made."""

@@ -8,6 +8,7 @@ from fidelity.model.basis import Basis, BasisGrade
 from fidelity.model.deliverable import Deliverable
 from fidelity.model.grading import Policy
 from fidelity.model.location import Location
+from fidelity.model.plan import Plan
 from fidelity.model.quality import Quality
 from fidelity.model.scores import Scores
 
@@ -54,12 +55,23 @@ class Coverage(Struct, frozen=True, kw_only=True):
     skipped: tuple[Skipped, ...] = ()
 
 
+class Keeping(Struct, frozen=True):
+    """What became of a reading in the ledger."""
+
+    scorecard: str | None = None
+    """Its id, if it was recorded."""
+    problem: str | None = None
+    """Why the ledger could not be used, and what to do."""
+
+
 class _Reading(Struct, frozen=True, kw_only=True):
     project: str
     basis: Basis
     quality: Quality
     coverage: Coverage
     warnings: tuple[str, ...] = ()
+    plan: Plan | None = None
+    keeping: Keeping = Keeping()
 
 
 class Withheld(_Reading, frozen=True, kw_only=True):

@@ -42,6 +42,9 @@ def document(reading: Reading) -> Json:
         "quality": {name: _measure(getattr(quality, name)) for name in quality.__struct_fields__},
         "coverage": to_builtins(reading.coverage),
         "warnings": list(reading.warnings),
+        "plan": to_builtins(reading.plan),
+        # The scorecard's id is left out, so that the same input gives the same report.
+        "ledger": {"recorded": bool(reading.keeping.scorecard), "problem": reading.keeping.problem},
     }
 
 

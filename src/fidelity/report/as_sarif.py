@@ -17,6 +17,7 @@ from fidelity.model.location import Location
 from fidelity.model.scorecard import Reading, Scorecard
 from fidelity.report.as_json import Json, encode
 from fidelity.report.inert import inert
+from fidelity.report.plan_section import plan_tally
 from fidelity.report.standing import Standing, standing_of
 from fidelity.report.view import View
 from fidelity.report.wording import USUAL_REMEDY, basis_sentence
@@ -69,7 +70,7 @@ def render(reading: Reading, view: View) -> str:
     basis = reading.basis
     notices = [
         ("note" if card else "error", f"{basis.grade}: {basis_sentence(basis)}"),
-        *(("warning", warning) for warning in reading.warnings),
+        *(("warning", warning) for warning in (*reading.warnings, *plan_tally(reading.plan))),
     ]
     invocation = {
         # With no verdict, an empty list of results must not pass for a clean one.

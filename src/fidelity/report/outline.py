@@ -10,6 +10,7 @@ from fidelity.model.basis import BasisGrade
 from fidelity.model.quality import Measure, NotMeasured, Quality
 from fidelity.model.scorecard import Coverage, Reading, Scorecard, SkipReason
 from fidelity.report import wording
+from fidelity.report.plan_section import plan_section, plan_tally
 from fidelity.report.section import Entry, Section, Tone
 from fidelity.report.standing import Standing, standing_of
 from fidelity.report.task_sections import TaskSections
@@ -39,7 +40,9 @@ def outline_of(reading: Reading, *, everything: bool) -> Outline:
     background: list[Section] = []
     if card:
         tasks = TaskSections(card, everything=everything)
-        pressing += tasks.pressing()
+        false_claims, *others = tasks.pressing()
+        changed = plan_section(card.plan.changes, card.plan.accepted) if card.plan else None
+        pressing += [false_claims, *([changed.cut_to(most)] if changed else []), *others]
         background += [*tasks.others(), _drift(card).cut_to(most)]
     warnings = tuple(Entry(text=warning) for warning in reading.warnings)
     pressing.append(Section(title="Warnings", tone=Tone.DOUBTFUL, entries=warnings).cut_to(most))
@@ -49,7 +52,7 @@ def outline_of(reading: Reading, *, everything: bool) -> Outline:
         basis=wording.basis_sentence(reading.basis),
         headline=wording.headline(reading),
         tone=_tone(card) if card else Tone.PLAIN,
-        tally=wording.tally(card) if card else (),
+        tally=(*wording.tally(card), *plan_tally(card.plan)) if card else (),
         pressing=tuple(section for section in pressing if section.entries),
         background=(
             *(section for section in background if section.entries),
@@ -66,7 +69,7 @@ def _tone(card: Scorecard) -> Tone:
     measured = card.basis.grade is BasisGrade.MEASURED
     if Standing.FALSE in standings:
         return Tone.BAD if measured else Tone.DOUBTFUL
-    if standings & {Standing.PARTLY, Standing.TICKED_WITHOUT_CHANGE}:
+    if standings & {Standing.PARTLY, Standing.TICKED_WITHOUT_CHANGE} or plan_tally(card.plan):
         return Tone.DOUBTFUL
     confirmed = Standing.DELIVERED in standings and Standing.UNDETERMINED not in standings
     return Tone.GOOD if measured and confirmed else Tone.PLAIN

@@ -4,6 +4,12 @@ import os
 from pathlib import Path
 
 
+def own_paths() -> list[Path]:
+    """All that Fidelity puts in its folder, with links resolved."""
+    names = ("cache", "keys", "seals", "ledger.db", "ledger.db-wal", "ledger.db-shm")
+    return [Path(os.path.realpath(home()), name) for name in names]
+
+
 def home() -> Path:
     if chosen := os.environ.get("FIDELITY_HOME"):
         return Path(chosen).expanduser()

@@ -1,0 +1,87 @@
+"""Puts a reading into the ledger. A ledger that cannot be used never costs the report."""
+
+from contextlib import closing
+
+from msgspec.structs import replace
+
+from fidelity.check.as_records import deliverable_records, scorecard_record
+from fidelity.check.plan_lock import CurrentPlan, Locks
+from fidelity.check.request import Recording, When
+from fidelity.code.index import CodeIndex
+from fidelity.ledger.opening import open_store
+from fidelity.ledger.records import Record, ScorecardRecord
+from fidelity.ledger.store import Access, Store
+from fidelity.model.brief import Brief
+from fidelity.model.errors import LedgerError, NoLedgerError
+from fidelity.model.grading import Policy
+from fidelity.model.plan import Plan
+from fidelity.model.scorecard import Keeping, Reading, Scorecard
+from fidelity.system.checkout import checkout_of
+
+# Scorecards that agree in these have the very same deliverables and evidence.
+_SAME_INPUT = ("tree", "verdicts", "plan_hash", "basis_source", "since", "version")
+
+
+def keep(
+    reading: Reading, brief: Brief | None, policy: Policy, index: CodeIndex, recording: Recording
+) -> Reading:
+    """The reading, with how its plan has changed and what became of it."""
+    locks, keeping = Locks(), Keeping()
+    writes = recording.when is not When.NEVER
+    try:
+        plan = CurrentPlan(brief, policy) if brief and isinstance(reading, Scorecard) else None
+        locks = Locks(Plan(hash=plan.hash)) if plan else locks
+        checkout = checkout_of(index.root)
+        access = Access.CREATE if writes else Access.READ
+        with closing(open_store(recording.organisation, access)) as store:
+            if plan:
+                locks = plan.against(store, checkout.identities, accept=recording.accept_plan)
+            if writes:
+                record = scorecard_record(reading, locks, checkout, index.tree(), recording)
+                keeping = Keeping(_append(store, record, reading, locks, index, recording.when))
+    except NoLedgerError:
+        pass  # Nothing is locked, and nothing was to be recorded.
+    except LedgerError as error:
+        lost = "This check was not recorded" if writes else "The plan's lock could not be read"
+        keeping = Keeping(problem=f"{lost}: {error}. {error.remedy}".strip())
+        locks = Locks(locks.plan and replace(locks.plan, accepted=False))
+    warnings = (*filter(None, [keeping.problem]), *reading.warnings)
+    return replace(reading, plan=locks.plan, keeping=keeping, warnings=warnings)
+
+
+def _append(
+    store: Store,
+    record: ScorecardRecord,
+    reading: Reading,
+    locks: Locks,
+    index: CodeIndex,
+    when: When,
+) -> str | None:
+    """The scorecard's id; None if it was not worth recording."""
+    found = store.find(ScorecardRecord, {"series": record.series}, limit=1)
+    last = found[0].record if found and found[0].intact else None
+    if when is When.ON_CHANGE and last and last.verdicts == record.verdicts and not locks.new:
+        return None
+    parts: list[Record] = []
+    data: dict[str, object] = {}
+    if _plan_is_in_the_tree(reading, index) and (holder := _holder_to_share(store, last, record)):
+        record = replace(record, deliverables_of=holder)
+    elif isinstance(reading, Scorecard):
+        parts, data = deliverable_records(reading, record, index.listing)
+    store.append([record, *parts, *locks.new], data)
+    return record.id
+
+
+def _plan_is_in_the_tree(reading: Reading, index: CodeIndex) -> bool:
+    tasks = reading.deliverables if isinstance(reading, Scorecard) else ()
+    return bool(tasks) and all(one.task.source.path in index.listing.roles for one in tasks)
+
+
+def _holder_to_share(
+    store: Store, last: ScorecardRecord | None, record: ScorecardRecord
+) -> str | None:
+    if last is None or any(getattr(last, name) != getattr(record, name) for name in _SAME_INPUT):
+        return None
+    if last.deliverables_of and not store.find(ScorecardRecord, {"id": last.deliverables_of}):
+        return None  # Archived.
+    return last.deliverables_of or last.id

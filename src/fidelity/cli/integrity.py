@@ -1,0 +1,181 @@
+"""`fidelity verify`, `fidelity seal` and `fidelity export`."""
+
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from fidelity.cli.exits import Status
+from fidelity.cli.options import ANY_PATH, organisation_option, text_or_json
+
+_USUAL_REF = "refs/fidelity/seals"
+
+
+@click.command(short_help="Check that the ledger, or a bundle, has not been changed.")
+@click.argument("bundle", type=ANY_PATH, required=False)
+@click.option(
+    "--seal",
+    "seal_files",
+    type=ANY_PATH,
+    multiple=True,
+    metavar="FILE",
+    help="Prove that the log extends this seal. Repeatable.",
+)
+@click.option(
+    "--git-ref",
+    is_flag=False,
+    flag_value=_USUAL_REF,
+    metavar="[REF]",
+    help=f"The same for every seal in this ref; by default, {_USUAL_REF}.",
+)
+@click.option("--key", metavar="KEY", help="The signer's public key, or a file that holds it.")
+@organisation_option
+@text_or_json
+def verify(
+    *,
+    bundle: Path | None,
+    seal_files: tuple[Path, ...],
+    git_ref: str | None,
+    key: str | None,
+    organisation: str | None,
+    as_json: bool,
+) -> Status:
+    """Recompute the ledger's hashes and query tables or, offline, those of BUNDLE.
+
+    Without --key, signatures are checked with this machine's own key.
+
+    \b
+    Exit status:
+      0  verified
+      1  something was changed; the first bad record is named
+      2  it could not be checked
+    """
+    if key is not None and not (bundle or seal_files or git_ref):
+        raise click.UsageError("--key needs something signed: a bundle, --seal or --git-ref.")
+    from fidelity.cli.answers import answer, view
+    from fidelity.ledger import bundle_verification, git_seals, keyring, verification
+    from fidelity.ledger.bundle import read_bundle
+    from fidelity.ledger.opening import open_store
+    from fidelity.ledger.seals import Seal
+    from fidelity.report.ledger import verdicts
+
+    trusted = None if key is None else keyring.read_verifier(key)
+    seals = {str(file): keyring.read_seal(file) for file in seal_files}
+    seals |= {} if git_ref is None else git_seals.read_all(Path(), git_ref)
+    if bundle is None:
+        with closing(open_store(organisation)) as store:
+            log = verification.verify(store, seals, trusted)
+        answer(verdicts.ledger_as_json(log) if as_json else verdicts.ledger_as_text(log, view()))
+        return Status.FINDING if log.fault else Status.NOTHING_FOUND
+    content = read_bundle(bundle)
+    own = Seal.parse(content.seal, str(bundle))
+    trusted = trusted or keyring.own_verifier(own.origin)
+    file = bundle_verification.verify_bundle(content, own, trusted, seals)
+    answer(verdicts.bundle_as_json(file) if as_json else verdicts.bundle_as_text(file, view()))
+    return Status.FINDING if file.fault else Status.NOTHING_FOUND
+
+
+@click.command(short_help="Print a signed head of the ledger, to keep elsewhere.")
+@click.option("--output", type=ANY_PATH, metavar="FILE", help="Write the seal to this file.")
+@click.option(
+    "--git-ref",
+    is_flag=False,
+    flag_value=_USUAL_REF,
+    metavar="[REF]",
+    help=f"Also commit it to this ref; by default, {_USUAL_REF}.",
+)
+@click.option("--public-key", is_flag=True, help="Print the key that checks seals, and make none.")
+@organisation_option
+@text_or_json
+def seal(
+    *,
+    output: Path | None,
+    git_ref: str | None,
+    public_key: bool,
+    organisation: str | None,
+    as_json: bool,
+) -> Status:
+    """Verify the ledger, and print its size and Merkle root, signed.
+
+    Keep the seal where the agent cannot reach it. `fidelity verify --seal FILE` then shows
+    that nothing up to it was changed or removed.
+    """
+    if public_key and git_ref:
+        raise click.UsageError("--public-key makes no seal to put in --git-ref.")
+    from base64 import b64encode
+
+    from fidelity.cli.answers import answer, save, tell
+    from fidelity.ledger import git_seals, keyring, verification
+    from fidelity.ledger.opening import open_store
+    from fidelity.ledger.seals import Verifier
+
+    with closing(open_store(organisation)) as store:
+        made = None if public_key else verification.make_seal(store)
+        key = Verifier.of(store.origin(), keyring.signing_key())
+    fields: dict[str, object] = {"origin": key.name, "public_key": str(key)}
+    text = f"{key}\n"
+    if made:
+        text = str(made)
+        fields |= {"seal": text, "size": made.size, "root": b64encode(made.root).decode()}
+    if made and git_ref is not None:
+        git_seals.put(Path(), git_ref, made)
+        tell(f"The seal is in {git_ref}. To put it out of reach: git push origin {git_ref}")
+    if output:
+        save(output, text.encode())
+    if as_json or not output:
+        answer(fields if as_json else text, encoding="utf-8")
+    return Status.NOTHING_FOUND
+
+
+@click.command(short_help="Write a scorecard and its proofs to a file that verifies offline.")
+@click.argument("scorecard", default="latest")
+@click.option(
+    "--output",
+    type=ANY_PATH,
+    metavar="FILE",
+    help="Write the bundle to this file, and not to standard output.",
+)
+@click.option(
+    "--seal",
+    "older",
+    type=ANY_PATH,
+    metavar="FILE",
+    help="Add the proof that the log extends this seal, for a reader who holds it.",
+)
+@organisation_option
+@text_or_json
+def export(
+    *,
+    scorecard: str,
+    output: Path | None,
+    older: Path | None,
+    organisation: str | None,
+    as_json: bool,
+) -> Status:
+    """Bundle SCORECARD (by default, the latest) with its records, proofs, a seal and an
+    in-toto attestation.
+
+    Anyone with the public key can check it: fidelity verify BUNDLE --key KEY
+    """
+    from fidelity.cli.answers import answer, save, sentences
+    from fidelity.ledger import bundle, history, keyring
+    from fidelity.ledger.opening import open_store
+
+    held = keyring.read_seal(older) if older else None
+    with closing(open_store(organisation)) as store:
+        made = bundle.export(store, history.scorecard_named(store, scorecard), held)
+    if output is None:
+        answer(made.content.decode(), encoding="utf-8")
+        return Status.NOTHING_FOUND
+    save(output, made.content)
+    identifier = made.scorecard.id
+    fields = {"scorecard": identifier, "records": made.records, "public_key": str(made.key)}
+    said = sentences(
+        f"Wrote scorecard {identifier[: history.SHORT_ID]} to {output}.",
+        f"Send its reader the public key by another way: {made.key}",
+    )
+    answer({"path": str(output), **fields} if as_json else said)
+    return Status.NOTHING_FOUND
+
+
+COMMANDS = (verify, seal, export)

@@ -1,0 +1,46 @@
+"""What several commands take alike."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fidelity.cli.exits import Status, report_crashes, report_error
+
+# Whether a path is usable is left to the workflow, whose errors also come out as JSON.
+ANY_PATH = click.Path(path_type=Path, readable=False)
+
+organisation_option = click.option(
+    "--org",
+    "organisation",
+    metavar="NAME",
+    help="The organisation whose log it is; by default FIDELITY_ORG, or `default`.",
+)
+
+
+def text_or_json(command: Callable[..., Status]) -> Callable[..., Status]:
+    """Adds --format, hands the command `as_json`, and reports its errors in that format."""
+
+    @click.option(
+        "--format",
+        "format_name",
+        type=click.Choice(["text", "json"]),
+        default="text",
+        show_default=True,
+        help="The form of the answer.",
+    )
+    @functools.wraps(command)
+    def reporting(format_name: str, **options: Any) -> Status:
+        from fidelity.model.errors import FidelityError
+
+        as_json = format_name == "json"
+        report_crashes(as_json=as_json)
+        try:
+            return command(as_json=as_json, **options)
+        except FidelityError as error:
+            report_error(error, as_json=as_json)
+            return Status.COULD_NOT_CHECK
+
+    return reporting

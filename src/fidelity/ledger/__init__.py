@@ -1,0 +1,1 @@
+"""The append-only record. docs/ledger-format.md specifies what it stores."""

@@ -1,0 +1,126 @@
+"""Records and evidence as the bytes that are stored and hashed: RFC 8785 JSON, redacted first."""
+
+import hashlib
+import os
+import re
+from typing import Any, NoReturn
+
+import msgspec
+from msgspec import Raw, Struct
+
+from fidelity.ledger.records import Record, kind_of
+from fidelity.model import limits
+from fidelity.model.errors import DamagedLedgerError, LedgerError
+from fidelity.system.redaction import redact, redact_all
+
+GENESIS = bytes(32)
+_SALT_BYTES = 32
+_HALF_A_CHARACTER = re.compile(r"[\ud800-\udfff]")
+# RFC 8785's very bytes, so long as there is no float, no key outside ASCII and no huge integer.
+_QUICK = msgspec.json.Encoder(order="sorted")
+_RECORD = msgspec.json.Decoder(Record)
+
+
+def canonical(value: Any) -> bytes:
+    """Any JSON value. Raises LedgerError for one that RFC 8785 cannot hold, such as NaN."""
+    if _is_plain(value):
+        return _QUICK.encode(value)
+    import rfc8785
+
+    try:
+        return rfc8785.dumps(value)
+    except rfc8785.CanonicalizationError as error:
+        raise LedgerError(f"a value cannot be stored as canonical JSON: {error}") from error
+
+
+def digest_of(value: Any) -> str:
+    return hashlib.sha256(canonical(_whole(value))).hexdigest()
+
+
+def chain_hash(body: bytes, previous: bytes) -> bytes:
+    return hashlib.sha256(body + previous).digest()
+
+
+def storable(record: Record) -> dict[str, Any]:
+    """A record's fields, redacted, for `encode`."""
+    return {**_fields(record), "kind": kind_of(record)}
+
+
+def encode(fields: dict[str, Any]) -> tuple[Record, bytes]:
+    """The record as it will be read back, and its bytes. Raises LedgerError for a bad field."""
+    try:
+        body = _QUICK.encode(fields)
+        if len(body) > limits.RECORD_BYTES:
+            _refuse(fields["kind"], f"it is over {limits.RECORD_BYTES:,} bytes")
+        return _RECORD.decode(body), body
+    except (msgspec.ValidationError, TypeError) as error:
+        _refuse(fields["kind"], str(error))
+
+
+def decode(body: bytes, seq: int) -> Record:
+    try:
+        record: Record = _RECORD.decode(body)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        problem = f"record {seq:,} cannot be read: {error}"
+        raise DamagedLedgerError(problem, "Run `fidelity verify`.") from error
+    return record
+
+
+def blob_of(data: Any) -> bytes:
+    """The salt keeps the logged digest from confirming a guess at data that was erased."""
+    blob = canonical({"data": _safe(data), "salt": os.urandom(_SALT_BYTES).hex()})
+    if len(blob) > limits.EVIDENCE_BYTES:
+        _refuse("evidence", f"its data is over {limits.EVIDENCE_BYTES:,} bytes")
+    return blob
+
+
+def data_in(blob: bytes) -> Any:
+    return msgspec.json.decode(blob)["data"]
+
+
+def _fields(value: Any) -> Any:
+    if isinstance(value, str):
+        return redact(_whole(value))
+    if isinstance(value, Struct):
+        return {name: _fields(getattr(value, name)) for name in value.__struct_fields__}
+    if isinstance(value, tuple | list):
+        return [_fields(item) for item in value]
+    if isinstance(value, Raw):
+        try:
+            return Raw(canonical(_safe(msgspec.json.decode(value))))
+        except (msgspec.DecodeError, RecursionError) as error:
+            _refuse("record", f"a field is not JSON: {error}")
+    return value
+
+
+def _safe(data: Any) -> Any:
+    try:
+        return redact_all(_whole(data))
+    except RecursionError:
+        _refuse("data", "it is nested too deeply")
+
+
+def _whole(value: Any) -> Any:
+    """Without the lone surrogates that stand for bytes of a name that is not UTF-8."""
+    if isinstance(value, str):
+        return value if value.isascii() else _HALF_A_CHARACTER.sub("\ufffd", value)
+    if isinstance(value, list | tuple):
+        return [_whole(item) for item in value]
+    if isinstance(value, dict):
+        return {_whole(str(name)): _whole(item) for name, item in value.items()}
+    return value
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, str):
+        return value.isascii() or not _HALF_A_CHARACTER.search(value)
+    if isinstance(value, list | tuple):
+        return all(map(_is_plain, value))
+    if isinstance(value, dict):
+        keys = all(isinstance(name, str) and name.isascii() for name in value)
+        return keys and all(map(_is_plain, value.values()))
+    return value is None or (isinstance(value, int) and abs(value) < 2**53)
+
+
+def _refuse(kind: str, reason: str) -> NoReturn:
+    raise LedgerError(f"the {kind} cannot be stored: {reason}")

@@ -1,0 +1,151 @@
+"""Scorecards as they were recorded, with all that belongs to them."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+
+from fidelity.ledger import canonical
+from fidelity.ledger.records import (
+    CheckpointRecord,
+    DeliverableRecord,
+    ErasureRecord,
+    EvidenceRecord,
+    Record,
+    ScorecardRecord,
+    kind_of,
+)
+from fidelity.ledger.store import Entry, R, Store
+from fidelity.model.errors import LedgerError
+
+LATEST = "latest"
+SHORT_ID = 8
+_SHORTEST_ID = 4
+_LISTED_BY = {
+    "scorecard": "`fidelity log` lists them.",
+    "evidence": "`fidelity show SCORECARD --task KEY` lists a task's evidence.",
+}
+
+
+class Kept(Struct, frozen=True):
+    """A scorecard. Lists are oldest first."""
+
+    scorecard: Entry[ScorecardRecord]
+    deliverables: Sequence[Entry[DeliverableRecord]]
+    checkpoints: Sequence[Entry[CheckpointRecord]]
+
+    @property
+    def holder(self) -> str:
+        """The id that its deliverables and evidence are filed under."""
+        return holder_of(self.scorecard.record)
+
+    @property
+    def intact(self) -> bool:
+        entries: list[Entry[Record]] = [self.scorecard, *self.deliverables, *self.checkpoints]
+        return all(entry.intact for entry in entries)
+
+
+class Evidence(Struct, frozen=True):
+    entry: Entry[EvidenceRecord]
+    blob: bytes | None
+    erasure: Entry[ErasureRecord] | None
+
+    @property
+    def intact(self) -> bool:
+        if self.blob is None:
+            return self.entry.intact and self.erasure is not None
+        logged = hashlib.sha256(self.blob).hexdigest() == self.entry.record.sha256
+        return self.entry.intact and logged
+
+    @property
+    def data(self) -> Any:
+        return canonical.data_in(self.blob) if self.blob and self.intact else None
+
+
+class KeptTask(Struct, frozen=True):
+    scorecard: Entry[ScorecardRecord]
+    deliverable: Entry[DeliverableRecord]
+    evidence: Sequence[Evidence]
+
+    @property
+    def intact(self) -> bool:
+        records = self.scorecard.intact and self.deliverable.intact
+        return records and all(one.intact for one in self.evidence)
+
+
+def holder_of(scorecard: ScorecardRecord) -> str:
+    return scorecard.deliverables_of or scorecard.id
+
+
+def one(store: Store, kind: type[R], name: str) -> Entry[R]:
+    """The record whose id starts with `name`."""
+    what, prefix = kind_of(kind), name.strip().lower()
+    remedy = _LISTED_BY.get(what, "")
+    if not re.fullmatch(rf"[0-9a-f]{{{_SHORTEST_ID},32}}", prefix):
+        problem = f"`{name[:80]}` is not an id, which has {_SHORTEST_ID} to 32 hexadecimal digits"
+        raise LedgerError(problem, remedy)
+    found = store.find(kind, id_prefix=prefix, limit=2)
+    if not found:
+        raise LedgerError(f"there is no {what} {prefix}", remedy)
+    if len(found) > 1:
+        both = " and ".join(entry.record.id for entry in found)
+        raise LedgerError(f"{prefix} is the start of {both}", "Give more of the id.")
+    return found[0]
+
+
+def scorecard_named(store: Store, name: str) -> Entry[ScorecardRecord]:
+    if name != LATEST:
+        return one(store, ScorecardRecord, name)
+    for entry in store.find(ScorecardRecord, limit=1):
+        return entry
+    raise LedgerError("there is no scorecard yet", "Run `fidelity check`.")
+
+
+def before(card: Kept) -> str:
+    record = card.scorecard.record
+    if record.previous_scorecard is None:
+        problem = f"scorecard {record.id[:SHORT_ID]} is the first of its session or branch"
+        raise LedgerError(problem, "To compare it with another, name both.")
+    return record.previous_scorecard
+
+
+def kept(store: Store, scorecard: Entry[ScorecardRecord]) -> Kept:
+    record = scorecard.record
+    deliverables = store.find(DeliverableRecord, {"scorecard": holder_of(record)})[::-1]
+    if len(deliverables) < record.deliverables:
+        problem = (
+            f"scorecard {record.id[:SHORT_ID]} has {record.deliverables:,} deliverables, "
+            f"and the ledger holds {len(deliverables):,} of them"
+        )
+        raise LedgerError(problem, "If they were not archived, run `fidelity verify`.")
+    return Kept(
+        scorecard, deliverables, store.find(CheckpointRecord, {"series": record.series})[::-1]
+    )
+
+
+def task_named(store: Store, card: Kept, name: str) -> KeptTask:
+    """By its key or, where several briefs share a key, as `FILE:KEY`."""
+    entries = card.deliverables
+    found = [e for e in entries if name in (e.record.key, f"{e.record.path}:{e.record.key}")]
+    found = found or [e for e in entries if e.record.key.casefold() == name.strip().casefold()]
+    if len(found) > 1:
+        choices = " or ".join(f"{e.record.path}:{e.record.key}" for e in found)
+        raise LedgerError(f"several tasks have the key {name}", f"Say which: {choices}.")
+    if not found:
+        remedy = f"`fidelity show {card.scorecard.record.id[:SHORT_ID]}` lists its tasks."
+        raise LedgerError(f"the scorecard has no task `{name[:80]}`", remedy)
+    return KeptTask(card.scorecard, found[0], evidence_of(store, card, found[0].record.id))
+
+
+def evidence_of(store: Store, card: Kept, deliverable: str | None = None) -> list[Evidence]:
+    entries = store.find(EvidenceRecord, {"scorecard": card.holder})[::-1]
+    wanted = [e for e in entries if deliverable in (None, e.record.deliverable)]
+    # Blobs first: one that is erased meanwhile then has its erasure.
+    blobs = [store.blob(entry.record.seq) for entry in wanted]
+    erasures = {e.record.evidence: e for e in store.find(ErasureRecord, {"scorecard": card.holder})}
+    return [
+        Evidence(entry, blob, erasures.get(entry.record.id))
+        for entry, blob in zip(wanted, blobs, strict=True)
+    ]

@@ -1,0 +1,49 @@
+"""Picks the back end. Each is imported only when it is wanted."""
+
+import os
+import re
+from typing import TYPE_CHECKING
+
+from fidelity.ledger.store import Access, Store
+from fidelity.model.errors import LedgerError
+from fidelity.system.home import home
+
+if TYPE_CHECKING:
+    from fidelity.ledger.sql.postgres import PostgresStore
+    from fidelity.ledger.sql.store import SqlStore
+
+
+def open_store(organisation: str | None = None, access: Access = Access.READ) -> Store:
+    return open_database(organisation, access)
+
+
+def open_database(organisation: str | None, access: Access) -> "SqlStore":
+    """For the jobs of a database's owner."""
+    if _url():
+        return open_postgres(organisation, access)
+    from fidelity.ledger.sql.sqlite import SqliteStore
+
+    return SqliteStore(home() / "ledger.db", _named(organisation), access)
+
+
+def open_postgres(organisation: str | None, access: Access = Access.WRITE) -> "PostgresStore":
+    if not _url():
+        raise LedgerError("this needs a PostgreSQL ledger", "Set FIDELITY_DATABASE_URL.")
+    try:
+        from fidelity.ledger.sql.postgres import PostgresStore
+    except ImportError as error:
+        problem = "FIDELITY_DATABASE_URL is set, and the PostgreSQL driver is not installed"
+        raise LedgerError(problem, "Install Fidelity with its `postgres` extra.") from error
+    return PostgresStore(_url(), _named(organisation), access)
+
+
+def _url() -> str:
+    return os.environ.get("FIDELITY_DATABASE_URL", "").strip()
+
+
+def _named(organisation: str | None) -> str:
+    name = organisation or os.environ.get("FIDELITY_ORG") or "default"
+    if not re.fullmatch(r"[A-Za-z0-9][\w.-]{0,62}", name, re.ASCII):
+        remedy = "Use up to 63 ASCII letters, digits, dots, dashes and underscores."
+        raise LedgerError(f"`{name[:80]}` cannot name an organisation", remedy)
+    return name

@@ -1,0 +1,224 @@
+"""What the log holds. A field may be added, with a default; none is ever renamed or removed.
+
+Scores are integer hundredths. No field may hold a float or a mapping, but for those of type `Raw`,
+which hold canonical JSON: that is what lets `canonical.encode` use the quick encoder.
+"""
+
+import os
+from datetime import UTC, datetime
+from enum import StrEnum
+from typing import Annotated, TypeAlias
+
+from msgspec import Meta, Raw, Struct, field
+
+from fidelity.model import limits
+from fidelity.model.basis import BasisGrade
+from fidelity.model.brief import Mark, TaskType
+from fidelity.model.finding import Finding
+from fidelity.model.grading import CeilingMode, Grade
+from fidelity.model.plan import PlanChange
+from fidelity.model.scorecard import SurfaceKind
+from fidelity.model.scores import Band
+
+Id = Annotated[str, Meta(pattern=r"^[0-9a-f]{32}\Z")]
+Digest = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
+# Names go into query tables, and PostgreSQL's text cannot hold NUL.
+Name = Annotated[str, Meta(pattern=r"^[^\x00]+\Z", max_length=limits.NAME_CHARACTERS)]
+Count = Annotated[int, Meta(ge=0, lt=2**53)]
+Score = Annotated[int, Meta(ge=0, le=10_000)]
+Gap = Annotated[int, Meta(ge=-10_000, le=10_000)]
+
+
+def new_id() -> str:
+    return os.urandom(16).hex()
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def hundredths(score: float) -> int:
+    return round(score * 100)
+
+
+class Status(StrEnum):
+    ACTIVE = "active"
+    COMPLETED = "completed"
+    ABANDONED = "abandoned"
+
+
+class Provenance(StrEnum):
+    OBSERVED = "observed"
+    REPORTED = "reported"
+
+
+class _Record(Struct, frozen=True, kw_only=True, tag_field="kind"):
+    id: Id = field(default_factory=new_id)
+    format: Count = 1
+    # The store fills in these four as it appends.
+    organisation: str = ""
+    seq: Count = 0
+    previous: str = ""
+    time: str = ""
+
+
+class StoredPolicy(Struct, frozen=True):
+    ceiling: Score
+    ceiling_mode: CeilingMode
+
+
+class StoredDrift(Struct, frozen=True):
+    kind: SurfaceKind
+    name: str
+    path: str
+    line: Count
+
+
+class StoredMeasure(Struct, frozen=True):
+    name: str
+    value: Count | None
+    note: str
+    """Its unit, or why it was not measured."""
+
+
+class ScorecardRecord(_Record, frozen=True, kw_only=True, tag="scorecard"):
+    series: Id
+    """Scorecards that follow one another: those of a session, or of a plan on a branch."""
+    previous_scorecard: Id | None = None
+    """The store fills in the latest of the series."""
+    status: Status
+    session: Name | None = None
+    project: Name
+    project_id: Id | None = None
+    branch: Name | None = None
+    commit: Name | None = None
+    tree: Digest | None = None
+    since: str | None = None
+    agent: Name | None = None
+    model: Name | None = None
+    plugin: Name | None = None
+    version: str
+    basis: BasisGrade
+    basis_source: str | None = None
+    basis_note: str = ""
+    plan_hash: Digest | None = None
+    plan_summary: str = ""
+    plan_locks: tuple[Id, ...] = ()
+    plan_changes: tuple[PlanChange, ...] = ()
+    plan_accepted: bool = False
+    policy: StoredPolicy | None = None
+    proposed: Score | None = None
+    implemented: Score | None = None
+    deployed: Score | None = None
+    gap: Gap | None = None
+    refuted: Score | None = None
+    unproven: Gap | None = None
+    band: Band | None = None
+    counted: Count = 0
+    deliverables: Count = 0
+    false_claims: Count = 0
+    deliverables_of: Id | None = None
+    """An earlier scorecard whose deliverables and evidence stand for this one too."""
+    verdicts: Digest | None = None
+    """Equal for two scorecards that say the same, wherever the code has moved."""
+    scope_drift: tuple[StoredDrift, ...] = ()
+    quality: tuple[StoredMeasure, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+class DeliverableRecord(_Record, frozen=True, kw_only=True, tag="deliverable"):
+    scorecard: Id
+    key: Name
+    description: str
+    details: tuple[str, ...] = ()
+    path: str
+    line: Count
+    mark: Mark
+    task_type: TaskType
+    plugin: Name | None = None
+    finding: Finding
+    reason: str
+    remedy: str = ""
+    grade: Grade
+    proposed: Score
+    implemented: Score | None
+    deployed: Score
+    gap: Gap
+    refuted: Score
+    ticked_without_change: bool = False
+    evidence: tuple[Id, ...] = ()
+
+
+class EvidenceRecord(_Record, frozen=True, kw_only=True, tag="evidence"):
+    """The data lies in a blob beside the log, so that it can be erased."""
+
+    scorecard: Id
+    deliverable: Id | None = None
+    type: Name
+    provenance: Provenance
+    collected: str
+    tree: Digest | None = None
+    sha256: str = ""
+    """Of the blob, which is salted; the store fills it in."""
+
+
+class CheckpointRecord(_Record, frozen=True, kw_only=True, tag="checkpoint"):
+    scorecard: Id
+    series: Id
+    """That of its scorecard."""
+    previous_checkpoint: Id | None = None
+    """The store fills in the latest of the series."""
+    gate_name: Name
+    step_number: Count | None = None
+    verdict: Name | None = None
+    claimed_completion: Score | None = None
+    verified_completion: Score | None = None
+    checks_executed: Raw = Raw(b"[]")
+    artifacts: Raw = Raw(b"{}")
+
+
+class LockedTask(Struct, frozen=True):
+    key: str
+    description: str
+    details: tuple[str, ...]
+    checks: Digest | None
+    """Of its checks, its limitation and whether it is optional."""
+
+
+class PlanRecord(_Record, frozen=True, kw_only=True, tag="plan"):
+    """The lock on one brief's file."""
+
+    project_id: Id
+    path: Name
+    hash: Digest
+    policy: StoredPolicy
+    tasks: tuple[LockedTask, ...]
+    previous_plan: Id | None = None
+
+
+class ErasureRecord(_Record, frozen=True, kw_only=True, tag="erasure"):
+    scorecard: Id
+    evidence: Id
+    reason: str
+
+
+class ArchiveRecord(_Record, frozen=True, kw_only=True, tag="archive"):
+    through: Count
+    """Records up to this one may have left the log's table."""
+    last_hash: Digest
+    table: str
+
+
+Record: TypeAlias = (
+    ScorecardRecord
+    | DeliverableRecord
+    | EvidenceRecord
+    | CheckpointRecord
+    | PlanRecord
+    | ErasureRecord
+    | ArchiveRecord
+)
+
+
+def kind_of(record: Struct | type[Struct]) -> str:
+    return str(record.__struct_config__.tag)

@@ -1,0 +1,115 @@
+"""Adds records to the end of a log. The caller holds the organisation's lock."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from fidelity.ledger import canonical, merkle
+from fidelity.ledger.records import CheckpointRecord, EvidenceRecord, Record, ScorecardRecord, now
+from fidelity.ledger.sql.database import Database, Row
+from fidelity.ledger.sql.tables import TABLES, Table
+from fidelity.ledger.sql.tree import BLOCK, Tree, block_rows
+from fidelity.ledger.store import Entry
+from fidelity.model.errors import DamagedLedgerError, LedgerError
+
+_LINK_IN_SERIES: dict[type[Record], str] = {
+    ScorecardRecord: "previous_scorecard",
+    CheckpointRecord: "previous_checkpoint",
+}
+
+
+class Draft(NamedTuple):
+    kind: type[Record]
+    fields: dict[str, Any]
+    blob: bytes | None
+
+
+def drafts_of(records: Sequence[Record], data: Mapping[str, Any]) -> list[Draft]:
+    """The work that needs no lock."""
+    drafts = []
+    for record in records:
+        fields, blob = canonical.storable(record), None
+        if isinstance(record, EvidenceRecord):
+            if record.id not in data:
+                raise LedgerError(f"evidence {record.id} comes without its data")
+            blob = canonical.blob_of(data[record.id])
+            fields["sha256"] = hashlib.sha256(blob).hexdigest()
+        drafts.append(Draft(type(record), fields, blob))
+    return drafts
+
+
+def head(database: Database) -> tuple[int, bytes]:
+    """The number and hash of the last record."""
+    rows = database.query(
+        "SELECT seq, hash::bytea FROM fidelity.records WHERE organisation = ? "
+        "ORDER BY seq DESC LIMIT 1",
+        database.organisation,
+    )
+    size, last = rows[0] if rows else (0, canonical.GENESIS)
+    if not isinstance(size, int) or size < 0:
+        raise DamagedLedgerError("a record has no proper number", "Restore the ledger's backup.")
+    return size, last
+
+
+def append(
+    database: Database, drafts: Sequence[Draft], end: tuple[int, bytes]
+) -> list[Entry[Record]]:
+    """`end` is the log's head."""
+    entries = _chained(database, drafts, *end)
+    organisation, size = database.organisation, end[0]
+    rows: dict[Table, list[Row]] = defaultdict(list)
+    for entry in entries:
+        table = TABLES[type(entry.record)]
+        rows[table].append(table.row_of(entry.record))
+    blobs = [(seq, draft.blob) for seq, draft in enumerate(drafts, size + 1) if draft.blob]
+
+    def insert(table: str, columns: Sequence[str], values: Sequence[Row]) -> None:
+        if values:
+            database.insert(table, ("organisation", *columns), [(organisation, *v) for v in values])
+
+    insert("blocks", ("seq", "root", "leaves"), _blocks_filled(database, entries, size))
+    insert("records", ("seq", "body", "hash"), [(e.record.seq, e.body, e.hash) for e in entries])
+    insert("blobs", ("seq", "content"), blobs)
+    # In the tables' own order, so that an erasure finds its evidence.
+    for table in TABLES.values():
+        insert(table.name, table.columns, rows[table])
+    return entries
+
+
+def _chained(
+    database: Database, drafts: Sequence[Draft], size: int, previous: bytes
+) -> list[Entry[Record]]:
+    entries = []
+    latest: dict[tuple[type[Record], str], str | None] = {}
+    stamp = {"organisation": database.organisation, "time": now()}
+    for seq, (kind, drafted, _) in enumerate(drafts, size + 1):
+        fields: dict[str, Any] = drafted | stamp | {"seq": seq, "previous": previous.hex()}
+        if link := _LINK_IN_SERIES.get(kind):
+            series = kind, fields["series"]
+            fields[link] = latest[series] if series in latest else _latest(database, *series)
+            latest[series] = fields["id"]
+        record, body = canonical.encode(fields)
+        previous = canonical.chain_hash(body, previous)
+        entries.append(Entry(record, body, previous))
+    return entries
+
+
+def _latest(database: Database, kind: type[Record], series: str) -> str | None:
+    rows = database.query(
+        f"SELECT id FROM fidelity.{TABLES[kind].name} WHERE organisation = ? AND series = ? "
+        "ORDER BY seq DESC LIMIT 1",
+        database.organisation,
+        series,
+    )
+    return rows[0][0] if rows else None
+
+
+def _blocks_filled(database: Database, entries: Sequence[Entry[Record]], size: int) -> list[Row]:
+    if size % BLOCK + len(entries) < BLOCK:
+        return []
+    start = size - size % BLOCK
+    earlier = Tree(database).leaves(start) if size % BLOCK else []
+    if len(earlier) != size % BLOCK:
+        raise DamagedLedgerError("records are missing from the log", "Run `fidelity verify`.")
+    return [*block_rows(earlier + merkle.leaf_hashes([entry.body for entry in entries]), start)]

@@ -1,0 +1,26 @@
+"""What the shared code needs of a database. SQL is written with `?` and the schema `fidelity`."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
+
+Row = tuple[Any, ...]
+
+STORED_ALREADY = (
+    "a record with that id or number is in the ledger already",
+    "If it was not sent twice, run `fidelity verify`.",
+)
+
+
+class Database(Protocol):
+    organisation: str
+
+    def query(self, sql: str, *values: object) -> list[Row]: ...
+
+    def insert(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None: ...
+
+    def exclusively(self) -> AbstractContextManager[None]:
+        """A transaction that holds the organisation's one lock, and is durable once it is left."""
+
+    def close(self) -> None:
+        """The next query connects again."""

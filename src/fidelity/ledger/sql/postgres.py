@@ -1,0 +1,207 @@
+"""The store for teams: the schema `fidelity` of a PostgreSQL database."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import psycopg
+from psycopg import errors
+from psycopg.conninfo import conninfo_to_dict
+
+from fidelity.ledger.records import ArchiveRecord
+from fidelity.ledger.sql import migrations
+from fidelity.ledger.sql.database import STORED_ALREADY, Row
+from fidelity.ledger.sql.store import SqlStore
+from fidelity.ledger.sql.tables import TABLES, quoted
+from fidelity.ledger.store import Access
+from fidelity.model import limits
+from fidelity.model.errors import DamagedLedgerError, LedgerError, NoLedgerError
+
+ROLE = "fidelity_app"
+_INSERTED = ("records", "blocks", "blobs", *(table.name for table in TABLES.values()))
+_GRANTS = (
+    "USAGE ON SCHEMA fidelity",
+    "SELECT ON ALL TABLES IN SCHEMA fidelity",
+    f"INSERT ON {', '.join(f'fidelity.{table}' for table in _INSERTED)}",
+    "EXECUTE ON FUNCTION fidelity.add_partition",
+)
+_SESSION = """
+    SET lock_timeout = {milliseconds:.0f};
+    SET default_transaction_isolation = 'read committed';
+    SELECT set_config('synchronous_commit', 'on', false)
+        WHERE current_setting('synchronous_commit') = 'off'
+"""
+_REMEDIES: dict[type[psycopg.Error], str] = {
+    errors.InsufficientPrivilege: (
+        f"Run `fidelity migrate` as the database's owner, and grant {ROLE} to this user."
+    ),
+    errors.LockNotAvailable: "Another session holds the ledger's lock. End it, and try again.",
+    errors.ReadOnlySqlTransaction: "Point FIDELITY_DATABASE_URL at a database that takes writes.",
+    errors.DiskFull: "Free some space on the database's server.",
+}
+_DAMAGE = (errors.UndefinedTable, errors.UndefinedColumn, errors.DataCorrupted)
+_Connection = psycopg.Connection[Row]
+
+
+class PostgresStore(SqlStore):
+    def __init__(self, url: str, organisation: str, access: Access) -> None:
+        self.organisation = organisation
+        self._options = _options_of(url)
+        host, port, name = (self._options.get(key, "") for key in ("host", "port", "dbname"))
+        self.place = f"postgresql://{host}{port and ':'}{port}/{name}"
+        self._access = access
+        self._open: _Connection | None = None
+
+    def query(self, sql: str, *values: object) -> list[Row]:
+        with self._explained():
+            cursor = self._connection().execute(
+                sql.replace("?", "%s").encode(), values, binary=True
+            )
+            return cursor.fetchall() if cursor.description else []
+
+    def insert(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
+        statement = f"COPY fidelity.{table} ({quoted(tuple(columns))}) FROM STDIN".encode()
+        with self._explained(), self._connection().cursor().copy(statement) as copy:
+            for row in rows:
+                copy.write_row(row)
+
+    @contextmanager
+    def exclusively(self) -> Iterator[None]:
+        with self._explained(), _locked(self._connection(), f"log {self.organisation}"):
+            yield
+
+    def close(self) -> None:
+        if self._open:
+            self._open.close()
+        self._open = None
+
+    def scrub(self) -> str:
+        return (
+            "PostgreSQL keeps a copy on disk until its owner runs `VACUUM FULL fidelity.blobs`, "
+            "and in its write-ahead log and backups until they expire."
+        )
+
+    def unguarded(self) -> list[str]:
+        rows = self.query("""
+            SELECT relname::text FROM pg_class c
+            WHERE relnamespace = 'fidelity'::regnamespace AND relkind IN ('r', 'p')
+            AND (relname = ANY(?) OR relispartition) AND NOT EXISTS (SELECT FROM pg_trigger
+                WHERE tgrelid = c.oid AND tgname = 'append_only' AND tgenabled = 'A')
+            ORDER BY 1""", list(_INSERTED))  # fmt: skip
+        return [table for (table,) in rows]
+
+    def make_room(self, size: int) -> None:
+        sql = "SELECT coalesce(max(last_seq), 0) FROM fidelity.partitions WHERE organisation = ?"
+        while self.query(sql, self.organisation)[0][0] < size:
+            add = "SELECT fidelity.add_partition(?, ?)::text"
+            self.query(add, self.organisation, limits.PARTITION_RECORDS)
+
+    def archived(self) -> tuple[int, bytes]:
+        sql = "SELECT min(seq) - 1 FROM fidelity.records WHERE organisation = ?"
+        gone = self.query(sql, self.organisation)[0][0]
+        for entry in self.find(ArchiveRecord) if gone else ():
+            if entry.record.through == gone:
+                return gone, bytes.fromhex(entry.record.last_hash)
+        return super().archived()
+
+    def migrate(self) -> Sequence[str]:
+        with self._explained(), _locked(self._connection(), "schema"):
+            return _grant(self._connection())
+
+    def _connection(self) -> _Connection:
+        if self._open is None or self._open.closed:
+            connection = psycopg.connect(autocommit=True, **self._options)  # type: ignore[arg-type]
+            try:
+                wait = limits.LEDGER_WAIT_SECONDS * 1000
+                connection.execute(_SESSION.format(milliseconds=wait).encode())
+                self._migrate(connection)
+            except BaseException:
+                connection.close()
+                raise
+            self._open = connection
+        return self._open
+
+    def _migrate(self, connection: _Connection) -> None:
+        version = _version(connection)
+        if not migrations.pending(version, self.place):
+            return
+        if not version and self._access is not Access.CREATE:
+            remedy = "Run `fidelity migrate` or `fidelity check`."
+            raise NoLedgerError("there is no ledger yet", remedy, path=self.place)
+        with _locked(connection, "schema"):
+            steps = migrations.pending(_version(connection), self.place)
+            for number, step in steps:
+                if number == 1:
+                    _start(connection)
+                for statement in step.for_postgres():
+                    connection.execute(statement.encode())
+                connection.execute("INSERT INTO fidelity.migrations VALUES (%s)", [number])
+            if steps:
+                _grant(connection)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except errors.UniqueViolation as error:
+            raise LedgerError(*STORED_ALREADY, path=self.place) from error
+        except psycopg.Error as error:
+            said = error.diag.message_primary or str(error).strip().partition("\n")[0]
+            if isinstance(error, _DAMAGE):
+                problem = f"the ledger is damaged: {said}"
+                raise DamagedLedgerError(problem, "Restore a backup.", path=self.place) from error
+            remedy = _REMEDIES.get(type(error), "Check the server and FIDELITY_DATABASE_URL.")
+            raise LedgerError(f"PostgreSQL: {said}", remedy, path=self.place) from error
+
+
+def _options_of(url: str) -> dict[str, str]:
+    try:
+        given = {name: str(value) for name, value in conninfo_to_dict(url).items()}
+    except (psycopg.Error, UnicodeError):
+        given = {}  # The driver's message would quote the password.
+    # A stray @ or / leaves part of the password in the host, port or name, which messages show.
+    is_garbled = "@" in given.get("host", "") + given.get("dbname", "")
+    if not given or is_garbled:
+        remedy = "Write postgresql://user:password@host:5432/name, with the password URL-encoded."
+        raise LedgerError("FIDELITY_DATABASE_URL is not a PostgreSQL address", remedy) from None
+    wait = str(round(limits.LEDGER_WAIT_SECONDS))
+    usual = {"connect_timeout": wait, "application_name": "fidelity"}
+    return usual | given | {"client_encoding": "utf8"}
+
+
+@contextmanager
+def _locked(connection: _Connection, name: str) -> Iterator[None]:
+    key = int.from_bytes(hashlib.sha256(f"fidelity {name}".encode()).digest()[:8], signed=True)
+    with connection.transaction():
+        connection.execute("SELECT pg_advisory_xact_lock(%s)", [key])
+        yield
+
+
+def _version(connection: _Connection) -> int:
+    # The catalogue is read as a table, since a cached lookup may miss another session's commit.
+    listed = "SELECT FROM pg_tables WHERE schemaname = 'fidelity' AND tablename = 'migrations'"
+    if not connection.execute(listed).rowcount:
+        return 0
+    return int(connection.execute("SELECT max(version) FROM fidelity.migrations").fetchall()[0][0])
+
+
+def _start(connection: _Connection) -> None:
+    # IF NOT EXISTS would ask for the right to create a schema even where one was handed over.
+    if not connection.execute("SELECT FROM pg_namespace WHERE nspname = 'fidelity'").rowcount:
+        connection.execute("CREATE SCHEMA fidelity")
+    connection.execute("CREATE TABLE fidelity.migrations (version integer PRIMARY KEY)")
+
+
+def _grant(connection: _Connection) -> Sequence[str]:
+    """The role owns nothing, so it cannot drop a trigger or a table."""
+    if not connection.execute("SELECT FROM pg_roles WHERE rolname = %s", [ROLE]).rowcount:
+        try:
+            with connection.transaction():
+                connection.execute(f"CREATE ROLE {ROLE} NOLOGIN".encode())
+        except errors.InsufficientPrivilege:
+            return [f"Have an administrator run `CREATE ROLE {ROLE}`, then migrate again."]
+        except (errors.DuplicateObject, errors.UniqueViolation):
+            pass  # Roles are shared between databases, and another has just made it.
+    for grant in _GRANTS:
+        connection.execute(f"GRANT {grant} TO {ROLE}".encode())
+    return ()

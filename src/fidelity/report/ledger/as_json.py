@@ -1,0 +1,105 @@
+"""Records for programs. Fields are named as stored, and scores run to 100, as in `check`."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from fidelity.ledger.difference import Difference, TaskChange
+from fidelity.ledger.history import Kept, KeptTask
+from fidelity.ledger.records import Record, ScorecardRecord
+from fidelity.ledger.store import Entry
+
+Json = dict[str, Any]
+SCORES = ("proposed", "implemented", "deployed", "gap", "refuted", "unproven")
+_IN_HUNDREDTHS = (*SCORES, "claimed_completion", "verified_completion", "ceiling", "value")
+_ONLY_IN_FULL = ("scope_drift", "quality", "warnings", "plan_changes")
+
+
+def listing(entries: Sequence[Entry[ScorecardRecord]], *, more: bool) -> Json:
+    cards = [_scorecard(entry) for entry in entries]
+    return {
+        "scorecards": [{k: v for k, v in card.items() if k not in _ONLY_IN_FULL} for card in cards],
+        "more": more,
+    }
+
+
+def scorecard(card: Kept) -> Json:
+    return {
+        "scorecard": _scorecard(card.scorecard),
+        "deliverables": [_stored(entry) for entry in card.deliverables],
+        "checkpoints": [_stored(entry) for entry in card.checkpoints],
+    }
+
+
+def deliverable(task: KeptTask) -> Json:
+    return {
+        "scorecard": _scorecard(task.scorecard),
+        "deliverable": _stored(task.deliverable),
+        "evidence": [
+            _stored(one.entry)
+            | {
+                "intact": one.intact,
+                "data": one.data,
+                "erasure": one.erasure and _stored(one.erasure),
+            }
+            for one in task.evidence
+        ],
+    }
+
+
+def difference(found: Difference) -> Json:
+    return {
+        "before": _scorecard(found.before.scorecard),
+        "after": _scorecard(found.after.scorecard),
+        "deliverables": [_task_change(change) for change in found.tasks],
+        "new_drift": msgspec.to_builtins(found.new_drift),
+        "gone_drift": msgspec.to_builtins(found.gone_drift),
+    }
+
+
+def summary(record: ScorecardRecord) -> Json:
+    """With `basis` and `scores` grouped as `check` has them."""
+    fields = _fields(record)
+    scores = {name: fields.pop(name) for name in (*SCORES, "band", "counted")}
+    grade, source, note = (fields.pop(name) for name in ("basis", "basis_source", "basis_note"))
+    return fields | {
+        "basis": {"grade": grade, "source": source, "note": note},
+        "scores": None if scores["proposed"] is None else scores,
+        "policy": fields["policy"] and _scaled(fields["policy"]),
+        "quality": [_scaled(measure) for measure in fields["quality"]],
+    }
+
+
+def base64(digest: bytes | None) -> str | None:
+    return b64encode(digest).decode() if digest else None
+
+
+def _task_change(change: TaskChange) -> Json:
+    return {
+        "change": "changed" if change.fields else "dropped" if change.before else "added",
+        "fields": change.fields,
+        "before": change.before and _fields(change.before),
+        "after": change.after and _fields(change.after),
+    }
+
+
+def _scorecard(entry: Entry[ScorecardRecord]) -> Json:
+    return summary(entry.record) | _proof(entry)
+
+
+def _stored(entry: Entry[Record]) -> Json:
+    return _fields(entry.record) | _proof(entry)
+
+
+def _proof(entry: Entry[Record]) -> Json:
+    return {"hash": entry.hash.hex(), "intact": entry.intact}
+
+
+def _fields(record: Record) -> Json:
+    return _scaled(msgspec.json.decode(msgspec.json.encode(record)))
+
+
+def _scaled(fields: Json) -> Json:
+    return fields | {n: fields[n] / 100 for n in _IN_HUNDREDTHS if fields.get(n) is not None}

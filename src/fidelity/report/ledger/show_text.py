@@ -1,0 +1,239 @@
+"""One scorecard, one of its deliverables, or the difference between two, for a terminal."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+
+import msgspec
+
+from fidelity.ledger import store
+from fidelity.ledger.difference import Difference, TaskChange
+from fidelity.ledger.history import SHORT_ID, Evidence, Kept, KeptTask
+from fidelity.ledger.records import (
+    CheckpointRecord,
+    DeliverableRecord,
+    ScorecardRecord,
+    StoredDrift,
+)
+from fidelity.model.basis import Basis
+from fidelity.model.finding import Citation
+from fidelity.model.grading import Grade
+from fidelity.model.location import Location
+from fidelity.report.ledger.wording import ALTERED, local_time, score, short
+from fidelity.report.page import HEADING, Page, basis_label, span, write_section
+from fidelity.report.plan_section import plan_section
+from fidelity.report.section import Entry, Layout, Section, Tone
+from fidelity.report.view import View
+from fidelity.report.wording import NAME_OF_FINDING, basis_sentence
+
+_SCORES = ("proposed", "implemented", "deployed", "gap")
+_COMMIT_DIGITS = 12
+
+
+class _Cited(msgspec.Struct):
+    path: str
+    line: int
+    note: str = ""
+    excerpt: str = ""
+
+
+def scorecard(card: Kept, view: View) -> str:
+    record = card.scorecard.record
+    page = _opened(view, [record], intact=card.intact)
+    tasks = [entry.record for entry in card.deliverables]
+    false = [task for task in tasks if task.proposed and task.grade is Grade.FAIL]
+    others = [task for task in tasks if not (task.proposed and task.grade is Grade.FAIL)]
+    cases = tuple(map(_case, false))
+    _write(
+        page,
+        _facts("Recorded", _about(card.scorecard)),
+        Section(
+            title=f"False claims ({len(false):,})",
+            tone=Tone.BAD,
+            layout=Layout.CASES,
+            entries=cases,
+        ),
+        plan_section(record.plan_changes, record.plan_accepted),
+        _listed("Other tasks" if false else "Tasks", [_mention(task) for task in others]),
+        _drift("Scope drift", record.scope_drift),
+        _listed("Checkpoints", [_checkpoint(entry.record) for entry in card.checkpoints]),
+        _listed("Warnings", [Entry(text=warning) for warning in record.warnings]),
+        _scores(record),
+    )
+    if tasks:
+        page.gap()
+        page.write(
+            "", f"`fidelity show {short(record)} --task KEY` shows a task with its evidence."
+        )
+    return page.finish()
+
+
+def deliverable(kept: KeptTask, view: View) -> str:
+    entry, evidence = kept.deliverable, kept.evidence
+    task = entry.record
+    page = _opened(view, [kept.scorecard.record], intact=kept.intact)
+    figures = (("grade", task.grade), *((name, score(getattr(task, name))) for name in _SCORES))
+    about = {
+        "details": "; ".join(task.details),
+        "to do": task.remedy,
+        "type": task.task_type,
+        "plugin": task.plugin,
+        "record": f"{task.seq:,}, hash {entry.hash.hex()}",
+    }
+    _write(
+        page,
+        Section(title="Task", layout=Layout.CASES, entries=(_case(task),)),
+        Section(title="Scores", figures=figures),
+        _facts("Recorded", about),
+        *(map(_evidence, evidence) if evidence else [Section(title="Evidence", lead="None.")]),
+    )
+    return page.finish()
+
+
+def difference(found: Difference, view: View) -> str:
+    old, new = found.before.scorecard.record, found.after.scorecard.record
+    page = _opened(view, [old, new], intact=found.before.intact and found.after.intact)
+    moved = {name: _move(score(getattr(old, name)), score(getattr(new, name))) for name in _SCORES}
+    moved["band"] = _move(old.band or "-", new.band or "-")
+    moved["false claims"] = _move(f"{old.false_claims:,}", f"{new.false_claims:,}")
+    moved["plan"] = "the same" if old.plan_hash == new.plan_hash else "changed"
+    moved["files"] = "the same" if old.tree == new.tree else "changed"
+    changes = _listed("Tasks that changed", [_task_change(change) for change in found.tasks])
+    _write(
+        page,
+        _facts(f"From {short(old)} to {short(new)}", moved),
+        changes if found.tasks else Section(title="Tasks", lead="None changed."),
+        _drift("New scope drift", found.new_drift),
+        _drift("Scope drift that is gone", found.gone_drift),
+    )
+    return page.finish()
+
+
+def _opened(view: View, cards: Sequence[ScorecardRecord], *, intact: bool) -> Page:
+    page = Page(view)
+    if not intact:
+        page.write("", span(ALTERED, HEADING[Tone.BAD]))
+    for card in cards:
+        when = span(f", {local_time(card.time)}")
+        page.write(
+            "", "Scorecard ", span(short(card), "bold"), " of ", span(card.project, "bold"), when
+        )
+        basis = Basis(card.basis, card.basis_source, card.basis_note)
+        page.write(basis_label(card.basis), span(basis_sentence(basis)))
+    return page
+
+
+def _write(page: Page, *sections: Section) -> None:
+    for section in sections:
+        if section.entries or section.figures or section.lead:
+            write_section(page, section)
+
+
+def _facts(title: str, facts: Mapping[str, str | None]) -> Section:
+    entries = (Entry(label=label, text=text) for label, text in facts.items() if text)
+    return Section(title=title, entries=tuple(entries))
+
+
+def _listed(title: str, entries: Sequence[Entry]) -> Section:
+    return Section(title=f"{title} ({len(entries):,})", entries=tuple(entries))
+
+
+def _about(entry: store.Entry[ScorecardRecord]) -> dict[str, str | None]:
+    card = entry.record
+    return {
+        "status": card.status,
+        "branch": card.branch,
+        "commit": card.commit and card.commit[:_COMMIT_DIGITS],
+        "since": card.since,
+        "session": card.session,
+        "agent": card.agent,
+        "model": card.model,
+        "plugin": card.plugin,
+        "plan": card.plan_summary,
+        "follows": card.previous_scorecard and card.previous_scorecard[:SHORT_ID],
+        "record": f"{card.seq:,}, hash {entry.hash.hex()}",
+    }
+
+
+def _scores(card: ScorecardRecord) -> Section:
+    title = f"Scores ({card.basis})"
+    if card.proposed is None:
+        return Section(title=title, lead="None.")
+    figures = [(name, score(getattr(card, name))) for name in _SCORES]
+    lead = f"Of the gap, {score(card.refuted)} is refuted and {score(card.unproven)} is unproven."
+    return Section(title=title, figures=(*figures, ("band", card.band or "-")), lead=lead)
+
+
+def _case(task: DeliverableRecord) -> Entry:
+    place = Location(task.path, task.line)
+    return Entry(
+        label=task.key,
+        text=task.description,
+        place=place,
+        finding=task.finding,
+        remarks=(task.reason,),
+    )
+
+
+def _mention(task: DeliverableRecord) -> Entry:
+    return Entry(label=task.key, text=f"{_standing(task)}: {task.description}")
+
+
+def _standing(task: DeliverableRecord) -> str:
+    grade = task.grade if task.proposed else "not claimed"
+    return f"{NAME_OF_FINDING[task.finding]}, {grade}"
+
+
+def _checkpoint(point: CheckpointRecord) -> Entry:
+    claimed, verified = score(point.claimed_completion), score(point.verified_completion)
+    step = "" if point.step_number is None else f"step {point.step_number}, "
+    text = f"{point.verdict or 'no verdict'} ({step}claimed {claimed}, verified {verified})"
+    return Entry(label=point.gate_name, text=f"{text}, {local_time(point.time)}")
+
+
+def _drift(title: str, drifts: Sequence[StoredDrift]) -> Section:
+    entries = [Entry(label=d.kind, text=d.name, place=Location(d.path, d.line)) for d in drifts]
+    return _listed(title, entries)
+
+
+def _evidence(one: Evidence) -> Section:
+    record = one.entry.record
+    title = f"Evidence {short(record)} ({record.type}, {record.provenance})"
+    if one.erasure:
+        erasure = one.erasure.record
+        return Section(title=title, lead=f"Erased {local_time(erasure.time)}. {erasure.reason}")
+    if not one.intact:
+        return Section(title=title, tone=Tone.BAD, lead="Its data was changed or removed.")
+    lead = f"Collected {local_time(record.collected)}; SHA-256 {record.sha256}"
+    return Section(title=title, lead=lead, entries=tuple(_data(one)))
+
+
+def _data(one: Evidence) -> Iterator[Entry]:
+    try:
+        citations = msgspec.convert(one.data, dict[str, list[_Cited]])["citations"]
+    except (msgspec.ValidationError, KeyError):
+        yield Entry(text=json.dumps(one.data, ensure_ascii=False))
+        return
+    for cited in citations:
+        place = Citation(Location(cited.path, cited.line), cited.note)
+        yield Entry(text=cited.excerpt or "(no excerpt)", citations=(place,))
+
+
+def _task_change(change: TaskChange) -> Entry:
+    was, now = change.before, change.after
+    if not (was and now):
+        (task,) = filter(None, (was, now))
+        how = "dropped" if was else "added"
+        return Entry(label=task.key, text=f"{how} ({_standing(task)}): {task.description}")
+    remarks = [f"was: {was.description}"] if "description" in change.fields else []
+    remarks += ["its sub-bullets changed"] if "details" in change.fields else []
+    remarks += [
+        f"{name} {_move(score(getattr(was, name)), score(getattr(now, name)))}"
+        for name in _SCORES
+        if name in change.fields
+    ]
+    text = f"{_move(_standing(was), _standing(now))}: {now.description}"
+    return Entry(label=now.key, text=text, remarks=("; ".join(remarks),) if remarks else ())
+
+
+def _move(before: str, after: str) -> str:
+    return after if before == after else f"{before} -> {after}"

@@ -1,0 +1,110 @@
+"""The outcome of `verify`, which says what was proved and what was not."""
+
+from msgspec import to_builtins
+
+from fidelity.ledger.bundle_verification import BundleVerification
+from fidelity.ledger.store import Fault
+from fidelity.ledger.verification import Verification
+from fidelity.report.ledger.as_json import Json, base64, summary
+from fidelity.report.ledger.wording import local_time, score, short
+from fidelity.report.page import HEADING, Page, span
+from fidelity.report.section import Tone
+from fidelity.report.view import View
+from fidelity.report.wording import count
+
+
+def ledger_as_json(checked: Verification) -> Json:
+    inspection = checked.inspection
+    return {
+        "verified": checked.fault is None,
+        "fault": to_builtins(checked.fault),
+        "ledger": checked.place,
+        "origin": checked.origin,
+        "records": inspection.size,
+        "root": base64(checked.root),
+        "sealed": checked.sealed,
+        "archived": inspection.archived,
+        "evidence": inspection.blobs,
+        "erased": inspection.erased,
+        "warnings": inspection.warnings,
+    }
+
+
+def ledger_as_text(checked: Verification, view: View) -> str:
+    inspection = checked.inspection
+    if checked.fault:
+        lines = [f"Ledger: {checked.place}", *inspection.warnings]
+        return _failure(
+            view, checked.fault, [*lines, "Keep a copy as it is, then restore a backup."]
+        )
+    erased = f", and {inspection.erased:,} erased" if inspection.erased else ""
+    blobs = count(inspection.blobs, "evidence blob")
+    lines = [
+        f"The chain, the query tables and {blobs} match{erased}.",
+        _what_is_sealed(checked),
+        *inspection.warnings,
+    ]
+    if inspection.archived:
+        lines.append(f"The first {inspection.archived:,} records are archived, and were not read.")
+    headline = f"Verified: {count(inspection.size, 'record')} in {checked.place}"
+    return _verdict(view, Tone.GOOD, headline, lines)
+
+
+def _what_is_sealed(checked: Verification) -> str:
+    if checked.sealed is not None:
+        later = checked.inspection.size - checked.sealed
+        rest = f" No seal covers the {later:,} after them." if later else ""
+        return f"The {count(checked.sealed, 'sealed record')} stand as they were signed.{rest}"
+    own = "" if checked.last_sealed is None else "It extends the last seal made here. "
+    return (
+        f"{own}Only a seal that was kept elsewhere can show that the log was not cut short or "
+        "rewritten whole: see `fidelity seal`."
+    )
+
+
+def bundle_as_json(checked: BundleVerification) -> Json:
+    seal = checked.seal
+    return {
+        "verified": checked.fault is None,
+        "fault": to_builtins(checked.fault),
+        "origin": seal and seal.origin,
+        "size": seal and seal.size,
+        "root": seal and base64(seal.root),
+        "records": checked.records,
+        "erased": checked.erased,
+        "sealed": checked.sealed,
+        "scorecard": checked.scorecard and summary(checked.scorecard),
+    }
+
+
+def bundle_as_text(checked: BundleVerification, view: View) -> str:
+    card, seal = checked.scorecard, checked.seal
+    if card is None or seal is None:
+        return _failure(view, checked.fault or Fault("no scorecard"), ["Trust nothing in it."])
+    scores = (
+        f"{card.false_claims:,} of {count(card.deliverables, 'task')} falsely claimed; "
+        f"deployed {score(card.deployed)}, gap {score(card.gap)} ({card.band})."
+    )
+    lines = [
+        f"{card.basis}: {scores if card.band else 'no score.'}",
+        f"Its {count(checked.records, 'record')} are among the {seal.size:,} of {seal.origin}.",
+    ]
+    if checked.erased:
+        lines.append(f"The data of {count(checked.erased, 'evidence record')} was erased.")
+    if checked.sealed is not None:
+        lines.append(f"That log extends the seal of {count(checked.sealed, 'record')}.")
+    headline = f"Verified: scorecard {short(card)} of {card.project}, {local_time(card.time)}"
+    return _verdict(view, Tone.GOOD, headline, lines)
+
+
+def _failure(view: View, fault: Fault, lines: list[str]) -> str:
+    first = [f"First bad record: {fault.seq}"] if fault.seq else []
+    return _verdict(view, Tone.BAD, f"NOT VERIFIED: {fault.problem}.", [*first, *lines])
+
+
+def _verdict(view: View, tone: Tone, headline: str, lines: list[str]) -> str:
+    page = Page(view)
+    page.write("", span(headline, HEADING[tone]), wrap=False)
+    for line in lines:
+        page.write("  ", span(line))
+    return page.finish()

@@ -1,0 +1,92 @@
+"""Takes credentials out of text before it is stored. In doubt, it takes too much."""
+
+import re
+from functools import lru_cache
+from typing import Any
+
+MARK = "[REDACTED]"
+
+_NAME = (
+    r"(?:pass(?:wd|word|phrase)|(?<![a-z])pass|pwd|secret|token|credentials?|signature"
+    r"|(?:api|access|secret|private|service|signing|account|encryption|master|auth)[ _-]?key)"
+)
+_ISSUED = (
+    r"(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|SG\.[\w-]{16,}\.[\w-]{16,}"
+    r"|(?:gh[pousr]|github_pat|npm|hf|rnd|whsec|dop_v1|shpat|[sr]k_(?:live|test))_\w{20,}"
+    r"|(?:glpat|xox[a-z]|xapp|pypi)-[\w-]{20,}|sk-(?=[\w-]{0,64}[\dA-Z])[\w-]{20,}"
+    # Unbounded only at the start of a word, or a long word would be read again from each "eyJ".
+    r"|(?:(?<![\w-])eyJ[\w-]{8,}+|eyJ[\w-]{8,200}+)\.[\w-]{8,}+\.[\w-]*"
+)
+_QUOTED = r"""(?:\\.|(?!(?P=quote))[^\\\n])++"""
+_BARE = r"""[^\s"'`&,;]++"""
+# `token = read_token()` and `password: str` are code. A digit or a symbol makes a value.
+_LIKE_A_VALUE = r"""(?=[^\s"'`(\[]{0,80}[\d!@#%^*+/])(?![\w.]*+[(\[])(?=\S{6})"""
+_TYPE_OF_IT = r"(?: ?: ?&?\w{1,20})?"
+_SCHEME = r"(?:bearer|basic|token|digest|negotiate) "
+
+# Each rule keeps its group `before`. A rule is tried only on text that holds one of its cues.
+_RULES = (
+    ("-----begin", r"(?s)(?P<before>)-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\Z)"),
+    (
+        "akia asia aiza ya29. sg. ghp_ gho_ ghu_ ghs_ ghr_ github_pat npm_ hf_ rnd_ whsec_ dop_v1 "
+        "shpat_ k_live_ k_test_ glpat- xox xapp- pypi- sk- eyj",
+        rf"(?P<before>)(?<![A-Za-z0-9])(?:{_ISSUED})",
+    ),
+    ("://", r"""(?P<before>://[^\s:/@"']{0,200}:)(?!\d+[/?])[^\s"']{1,200}(?=@[\w\[.-])"""),
+    ("://", r"""(?P<before>https?://)[^\s:/@"']{16,200}(?=@)"""),
+    ("hooks", r"(?P<before>hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[\w/-]+"),
+    (
+        "authorization cookie",
+        rf"""(?i)(?P<before>authorization["']?: *["']?{_SCHEME}|cookie: (?=[\w.-]+=))"""
+        r"""[^"'`\n]++""",
+    ),
+    ("bearer", r"(?i)(?P<before>bearer +)(?=[\w.~+/-]{0,80}\d)[\w.~+/=-]{8,}"),
+    ("curl", r"""(?P<before> (?:-u|--user) ["']?[^\s:]{1,200}:)[^\s"']+"""),
+    *(
+        ("pass pwd secret token credential signature key authorization", f"(?i){rule}")
+        for rule in (
+            rf"""(?P<before>{_NAME}(?:_key|_base)?["'\]]{{0,2}}{_TYPE_OF_IT}"""
+            rf""" {{0,8}}(?:={{1,3}}|:=?|=>) {{0,8}}[bru]?(?P<quote>["'`])){_QUOTED}""",
+            rf"(?P<before>(?:{_NAME}|[?&](?:key|sig))=(?!=))(?![\w.]*+[(\[]){_BARE}",
+            rf"(?P<before>--{_NAME} +)(?=[^-]){_BARE}",
+            rf"(?P<before>(?:{_NAME}|authorization)(?: *[:=] *| (?:is |to )?)[\"'`]?)"
+            rf"{_LIKE_A_VALUE}(?![\w.-]*/[\w/.-]*\.[a-z]{{1,4}}\b|/){_BARE}",
+        )
+    ),
+)
+_CUES = [(cues.split(), rule) for cues, rule in _RULES]
+_ANY_CUE = re.compile("|".join({re.escape(cue): 0 for cues, _ in _CUES for cue in cues}))
+_SECRET_FIELD = rf"(?i)(?:{_NAME}|authorization|cookie)$"
+
+
+def redact(text: str) -> str:
+    """Redacting the result again changes nothing."""
+    lowered = text.lower()
+    if _ANY_CUE.search(lowered):
+        for cues, rule in _CUES:
+            if any(cue in lowered for cue in cues):
+                text = re.sub(rule, rf"\g<before>{MARK}", text)
+    return text
+
+
+def redact_all(value: Any) -> Any:
+    """JSON-like data, with its texts redacted and the values of secret fields gone."""
+    if isinstance(value, str):
+        return redact(value)
+    if isinstance(value, list | tuple):
+        return [redact_all(item) for item in value]
+    if isinstance(value, dict):
+        return {
+            redact(name): MARK if _is_secret_field(name, item) else redact_all(item)
+            for name, item in value.items()
+        }
+    return value
+
+
+def _is_secret_field(name: str, value: object) -> bool:
+    return bool(value) and isinstance(value, str | list | tuple) and _is_a_secrets_name(name)
+
+
+@lru_cache(maxsize=1024)
+def _is_a_secrets_name(name: str) -> bool:
+    return re.search(_SECRET_FIELD, name) is not None

@@ -1,0 +1,62 @@
+"""Gets the real programs that tests need: from PATH, else from apt or conda-forge."""
+
+import glob
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+IS_ROOT = os.geteuid() == 0
+# Not in the checkout: a server that drops root must be able to read its own program.
+_INSTALLED = Path(tempfile.gettempdir(), f"fidelity-test-programs-{os.geteuid()}")
+_INSTALL_SECONDS = 600
+
+
+def unavailable(why):
+    if os.environ.get("CI", "").lower() == "true":
+        pytest.fail(why, pytrace=False)
+    pytest.skip(f"NOT TESTED: {why}")
+
+
+def need(program, *, apt=(), conda=(), also_in=""):
+    """The path of a program. `also_in` is a glob of folders that apt keeps off PATH."""
+    prefix = _INSTALLED / (conda[0] if conda else program)
+
+    def find():
+        folders = [os.environ["PATH"], *sorted(glob.glob(also_in), reverse=True)]  # noqa: PTH207
+        ours = _INSTALLED.exists() and _INSTALLED.stat().st_uid == os.geteuid()
+        return shutil.which(program, path=os.pathsep.join(folders + [f"{prefix}/bin"] * ours))
+
+    said = []
+    for commands in ([], _with_apt(apt), _with_conda(conda, prefix)):
+        said += filter(None, map(_failure, commands))
+        if found := find():
+            return Path(found)
+    return unavailable(f"{program} is not on PATH and could not be installed. {' '.join(said)}")
+
+
+def _with_apt(packages):
+    if not packages or not shutil.which("apt-get"):
+        return []
+    as_root = [] if IS_ROOT else ["sudo", "--non-interactive"]
+    apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "--yes", "--quiet"]
+    return [[*apt, "update"], [*apt, "install", "--no-install-recommends", *packages]]
+
+
+def _with_conda(packages, prefix):
+    tool = next(filter(shutil.which, ("micromamba", "mamba", "conda")), None)
+    if not packages or not tool:
+        return []
+    channel = ["--override-channels", "--channel", "conda-forge"]
+    return [[tool, "create", "--yes", "--quiet", "--prefix", prefix, *channel, *packages]]
+
+
+def _failure(command):
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, timeout=_INSTALL_SECONDS)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return str(error)
+    return done.stderr.strip()[-300:] if done.returncode else None
