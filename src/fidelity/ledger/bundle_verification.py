@@ -129,7 +129,7 @@ def _extension_fault(bundle: Bundle, seal: Seal, name: str, old: Seal) -> Fault 
     proof: Sequence[bytes] = ()
     if bundle.extends and bundle.extends.size == old.size:
         proof = bundle.extends.proof
-    elif old.size not in (0, seal.size):
+    elif old.size != seal.size:
         remedy = "Ask for a bundle made with `fidelity export --seal` and that seal."
         raise SealError(f"the bundle holds no proof that reaches back to {name}", remedy)
     if merkle.proves_consistency(old.size, old.root, seal.size, seal.root, proof):

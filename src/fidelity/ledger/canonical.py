@@ -15,7 +15,7 @@ from fidelity.system.redaction import redact, redact_all
 
 GENESIS = bytes(32)
 _SALT_BYTES = 32
-_HALF_A_CHARACTER = re.compile(r"[\ud800-\udfff]")
+_HALF_A_CHARACTER = r"[\ud800-\udfff]"
 # RFC 8785's very bytes, so long as there is no float, no key outside ASCII and no huge integer.
 _QUICK = msgspec.json.Encoder(order="sorted")
 _RECORD = msgspec.json.Decoder(Record)
@@ -103,7 +103,7 @@ def _safe(data: Any) -> Any:
 def _whole(value: Any) -> Any:
     """Without the lone surrogates that stand for bytes of a name that is not UTF-8."""
     if isinstance(value, str):
-        return value if value.isascii() else _HALF_A_CHARACTER.sub("\ufffd", value)
+        return value if value.isascii() else re.sub(_HALF_A_CHARACTER, "\ufffd", value)
     if isinstance(value, list | tuple):
         return [_whole(item) for item in value]
     if isinstance(value, dict):
@@ -113,7 +113,7 @@ def _whole(value: Any) -> Any:
 
 def _is_plain(value: Any) -> bool:
     if isinstance(value, str):
-        return value.isascii() or not _HALF_A_CHARACTER.search(value)
+        return value.isascii() or not re.search(_HALF_A_CHARACTER, value)
     if isinstance(value, list | tuple):
         return all(map(_is_plain, value))
     if isinstance(value, dict):

@@ -69,9 +69,7 @@ def proves_inclusion(
 def proves_consistency(
     old_size: int, old_root: bytes, size: int, root: bytes, proof: Sequence[bytes]
 ) -> bool:
-    """Whether the tree of `size` leaves begins with the tree of `old_size`."""
-    if old_size == 0:
-        return not proof and old_root == EMPTY_ROOT and (size > 0 or root == EMPTY_ROOT)
+    """Whether the tree of `size` leaves begins with the tree of `old_size`, which is not empty."""
     spans = consistency_spans(old_size, size) if 0 < old_size <= size else None
     if spans is None or not _fits(proof, spans):
         return False

@@ -8,7 +8,7 @@ from typing import Protocol
 _ALIKE = 0.5
 _MOST_COMPARISONS = 250_000
 # Scripts that use no spaces are compared character by character.
-_WORD = re.compile(r"[\u2e80-\ud7ff]|[^\W\u2e80-\ud7ff]+")
+_WORD = r"[\u2e80-\ud7ff]|[^\W\u2e80-\ud7ff]+"
 
 
 class Worded(Protocol):
@@ -71,4 +71,4 @@ def _most_alike(old: dict[int, Worded], new: dict[int, Worded]) -> dict[int, int
 
 
 def _words(task: Worded) -> set[str]:
-    return set(_WORD.findall(task.description.casefold()))
+    return set(re.findall(_WORD, task.description.casefold()))

@@ -70,6 +70,9 @@ def make_seal(store: Store) -> Seal:
         cause = checked.fault and checked.fault.problem
         problem = f"a ledger that does not verify is not sealed: {cause}"
         raise DamagedLedgerError(problem, "Run `fidelity verify`.", path=store.place)
+    if not checked.inspection.size:
+        problem = f"the log {checked.origin} has no record to seal"
+        raise NoLedgerError(problem, "Check --org, or run `fidelity check`.", path=store.place)
     seal = Seal.sign(checked.origin, checked.inspection.size, checked.root, keyring.signing_key())
     keyring.remember(seal)
     return seal

@@ -42,20 +42,26 @@ _RULES = (
     ),
     ("bearer", r"(?i)(?P<before>bearer +)(?=[\w.~+/-]{0,80}\d)[\w.~+/=-]{8,}"),
     ("curl", r"""(?P<before> (?:-u|--user) ["']?[^\s:]{1,200}:)[^\s"']+"""),
-    *(
-        ("pass pwd secret token credential signature key authorization", f"(?i){rule}")
-        for rule in (
-            rf"""(?P<before>{_NAME}(?:_key|_base)?["'\]]{{0,2}}{_TYPE_OF_IT}"""
-            rf""" {{0,8}}(?:={{1,3}}|:=?|=>) {{0,8}}[bru]?(?P<quote>["'`])){_QUOTED}""",
-            rf"(?P<before>(?:{_NAME}|[?&](?:key|sig))=(?!=))(?![\w.]*+[(\[]){_BARE}",
-            rf"(?P<before>--{_NAME} +)(?=[^-]){_BARE}",
-            rf"(?P<before>(?:{_NAME}|authorization)(?: *[:=] *| (?:is |to )?)[\"'`]?)"
-            rf"{_LIKE_A_VALUE}(?![\w.-]*/[\w/.-]*\.[a-z]{{1,4}}\b|/){_BARE}",
-        )
+)
+# These need one of the names below as well. Compiling them all would slow a small check.
+_NAMED_RULES = (
+    (
+        "= :",
+        rf"""(?P<before>{_NAME}(?:_key|_base)?["'\]]{{0,2}}{_TYPE_OF_IT}"""
+        rf""" {{0,8}}(?:={{1,3}}|:=?|=>) {{0,8}}[bru]?(?P<quote>["'`])){_QUOTED}""",
+    ),
+    ("=", rf"(?P<before>(?:{_NAME}|[?&](?:key|sig))=(?!=))(?![\w.]*+[(\[]){_BARE}"),
+    ("--", rf"(?P<before>--{_NAME} +)(?=[^-]){_BARE}"),
+    (
+        " ".join("0123456789!@#%^*+/"),
+        rf"(?P<before>(?:{_NAME}|authorization)(?: *[:=] *| (?:is |to )?)[\"'`]?)"
+        rf"{_LIKE_A_VALUE}(?![\w.-]*/[\w/.-]*\.[a-z]{{1,4}}\b|/){_BARE}",
     ),
 )
+_NAMES = "pass pwd secret token credential sig key authorization".split()
 _CUES = [(cues.split(), rule) for cues, rule in _RULES]
-_ANY_CUE = re.compile("|".join({re.escape(cue): 0 for cues, _ in _CUES for cue in cues}))
+_NAMED_CUES = [(cues.split(), f"(?i){rule}") for cues, rule in _NAMED_RULES]
+_ANY_CUE = re.compile("|".join(map(re.escape, [*_NAMES, *(c for cues, _ in _CUES for c in cues)])))
 _SECRET_FIELD = rf"(?i)(?:{_NAME}|authorization|cookie)$"
 
 
@@ -63,7 +69,8 @@ def redact(text: str) -> str:
     """Redacting the result again changes nothing."""
     lowered = text.lower()
     if _ANY_CUE.search(lowered):
-        for cues, rule in _CUES:
+        is_named = any(name in lowered for name in _NAMES)
+        for cues, rule in _CUES + _NAMED_CUES if is_named else _CUES:
             if any(cue in lowered for cue in cues):
                 text = re.sub(rule, rf"\g<before>{MARK}", text)
     return text

@@ -1,0 +1,98 @@
+import json
+
+import pytest
+
+CHECK = ("check", "--spec", "tasks.md")
+
+
+@pytest.fixture
+def checked(shop, fidelity):
+    """Twice: the false tick was mended in between."""
+    fidelity(*CHECK)
+    code = (shop.root / "shop.py").read_text()
+    mended = code.replace("raise NotImplementedError", "return -add_prices(order.split(','))")
+    shop.write({"shop.py": mended}).commit()
+    fidelity(*CHECK)
+    return shop
+
+
+def test_log_and_show(ledger, checked, fidelity):
+    new, old = fidelity.json("log")["scorecards"]
+    assert (new["previous_scorecard"], old["false_claims"]) == (None, 1), "another branch"
+    assert fidelity.json("log", "-n", "1")["more"]
+    assert fidelity.json("log", "--branch", "main")["scorecards"] == [new]
+    assert old["id"][:8] in fidelity("log").stdout
+    assert "MEASURED" in fidelity("show", old["id"][:8]).stdout
+    assert "def refund_order" in fidelity("show", old["id"], "--task", "t002").stdout
+    (change,) = fidelity.json("show", old["id"], "latest")["deliverables"]
+    assert (change["before"]["finding"], change["after"]["finding"]) == ("stub", "delivered")
+    assert "T002" in fidelity("show", old["id"], "latest").stdout
+
+
+def test_verify_names_the_first_bad_record_and_exits_1(ledger, checked, fidelity):
+    assert fidelity("verify").stdout.startswith("Verified")
+    ledger.force("UPDATE records SET hash = body WHERE seq >= 4")
+    assert fidelity.json("verify", status=1)["fault"]["seq"] == 4
+    assert "record 4 " in fidelity("verify").stdout
+    assert fidelity("show").returncode == fidelity("log").returncode == 1
+    assert fidelity("seal").returncode == 2
+
+
+def test_a_seal_survives_the_mail_and_shows_a_cut(ledger, checked, fidelity, tmp_path):
+    seal = tmp_path / "seal"
+    seal.write_bytes(b"\xef\xbb\xbf" + fidelity("seal").stdout.replace("\n", " \r\n").encode())
+    size = fidelity.json("verify", "--seal", seal)["sealed"]
+    ledger.cut(7)
+    assert f"had {size}" in fidelity.json("verify", "--seal", seal, status=1)["fault"]["problem"]
+
+
+def test_a_ledger_that_was_deleted_does_not_verify(checked, fidelity, scratch_home, tmp_path):
+    fidelity("seal", "--output", tmp_path / "seal")
+    (scratch_home / "ledger.db").unlink()
+    assert fidelity("verify").returncode == 2
+    assert fidelity("verify", "--seal", tmp_path / "seal").returncode == 1
+
+
+def test_a_newer_seal_in_the_git_ref_does_not_hide_an_older(sqlite_ledger, checked, fidelity):
+    assert fidelity("seal", "--git-ref").returncode == 0
+    assert fidelity.json("verify", "--git-ref")["sealed"]
+    assert checked.git("status", "--short") == ""
+    sqlite_ledger.seal()
+    sqlite_ledger.cut(7)
+    assert fidelity("seal", "--git-ref").returncode == 0
+    assert not fidelity.json("verify", "--git-ref", status=1)["verified"]
+    assert "other than seals" in fidelity("seal", "--git-ref", "refs/heads/main").stderr
+
+
+def test_an_export_verifies_elsewhere_with_only_the_key(ledger, checked, fidelity, tmp_path):
+    proof = fidelity.json("show", "--task", "T001")["evidence"][0]["id"]
+    assert "is erased" in fidelity("erase", proof[:8], "--reason", "private").stdout
+    assert "private" in fidelity("show", "--task", "T001").stdout
+    key = fidelity.json("export", "--output", "bundle.json")["public_key"]
+    elsewhere = {"FIDELITY_HOME": str(tmp_path / "other"), "FIDELITY_DATABASE_URL": ""}
+    verdict = fidelity.json("verify", "bundle.json", "--key", key, env=elsewhere)
+    assert (verdict["erased"], verdict["scorecard"]["false_claims"]) == (1, 0)
+    assert fidelity("verify", "bundle.json", env=elsewhere).returncode == 2
+    assert not (tmp_path / "other").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (("show", "zzzz"), "is not an id"),
+        (("show", "--task", "T9"), "no task"),
+        (("erase", "0000"), "there is no evidence"),
+        (("verify", "tasks.md"), "not a bundle"),
+        (("verify", "--seal", "tasks.md"), "not a seal"),
+        (("verify", "--git-ref"), "git repository"),
+        (("seal", "--org", "typo"), "no record to seal"),
+        (("log", "--org", "a b"), "cannot name an organisation"),
+        (("archive", "--before", "2020-01-01"), "PostgreSQL"),
+    ],
+)
+def test_mistakes_are_explained(shop, fidelity, arguments, cause):
+    fidelity(*CHECK)
+    done = fidelity(*arguments, "--format", "json")
+    assert done.returncode == 2
+    assert cause in done.stderr
+    assert json.loads(done.stdout)["error"]["remedy"]

@@ -1,0 +1,95 @@
+import psycopg
+import pytest
+
+from fidelity.ledger import erasing
+from fidelity.ledger.records import PlanRecord, ScorecardRecord, StoredPolicy
+from fidelity.ledger.sql import archiving
+from fidelity.model import limits
+from fidelity.model.errors import LedgerError
+from ledgers import record_a_check, scorecard
+
+
+@pytest.fixture
+def as_the_application(postgres_ledger, postgres, monkeypatch):
+    postgres_ledger.store.migrate()
+    name = postgres_ledger.url.rpartition("/")[2]
+    postgres.execute(f"CREATE ROLE {name} LOGIN IN ROLE fidelity_app")
+    monkeypatch.setenv("FIDELITY_DATABASE_URL", postgres.url(name, user=name))
+    return postgres.url(name, user=name)
+
+
+def test_the_applications_role_can_do_all_its_work(postgres_ledger, as_the_application):
+    store = postgres_ledger.open()
+    erasing.erase(store, record_a_check(store)[2].id, "")
+    assert (store.inspect().erased, store.inspect().fault) == (1, None)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "UPDATE fidelity.records SET body = ''",
+        "DELETE FROM fidelity.blobs",
+        "TRUNCATE fidelity.records",
+        "DROP TABLE fidelity.records",
+        "ALTER TABLE fidelity.records DISABLE TRIGGER ALL",
+        "DROP FUNCTION fidelity.refuse CASCADE",
+        "INSERT INTO fidelity.migrations VALUES (9)",
+        "CREATE TABLE fidelity.other ()",
+    ],
+)
+def test_the_applications_role_can_only_insert(as_the_application, statement):
+    with (
+        psycopg.connect(as_the_application) as connection,
+        pytest.raises(psycopg.errors.InsufficientPrivilege),
+    ):
+        connection.execute(statement)
+
+
+@pytest.fixture
+def partitioned(postgres_ledger, monkeypatch):
+    monkeypatch.setattr(limits, "PARTITION_RECORDS", 256)
+    policy = StoredPolicy(5_600, "cap")
+    lock = PlanRecord(project_id="a" * 32, path="tasks.md", hash="0" * 64, policy=policy, tasks=())
+    postgres_ledger.store.append([lock])
+    postgres_ledger.fill(1)
+    return postgres_ledger
+
+
+def test_archived_partitions_can_be_dropped_and_old_seals_still_hold(partitioned):
+    store, early = partitioned.store, partitioned.seal()
+    store.append([scorecard() for _ in range(600)])
+    late = partitioned.seal()
+    assert archiving.archive(store, "2000-01-01") == []
+    notices = archiving.archive(store, "9999-01-01")
+    assert [notice.through for notice in notices] == [256, 512]
+    for notice in notices:
+        assert partitioned.sql(f"SELECT count(*) FROM {notice.table}") == [(256,)]
+        partitioned.sql(f"DROP TABLE {notice.table}")
+    assert partitioned.fault(early) is partitioned.fault(late) is None
+    assert store.inspect().archived == 512
+    assert len(store.find(ScorecardRecord)) == 605 - 512
+    assert [entry.record.path for entry in store.find(PlanRecord)] == ["tasks.md"]
+    assert partitioned.fill(1)[0].seq == 609
+
+
+def test_a_partition_that_is_dropped_without_a_notice_is_a_fault(partitioned):
+    partitioned.store.append([scorecard() for _ in range(300)])
+    ((first,),) = partitioned.sql("SELECT name FROM partitions WHERE first_seq = 1")
+    partitioned.sql(f"DROP TABLE {first}")
+    assert partitioned.fault().problem == "record 1 is missing"
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "postgresql://me:hunter2@127.0.0.1:{port}/absent",
+        "postgresql://me:hun@ter2@127.0.0.1:{port}/absent",
+        "postgresql://me:hunter2%zz@127.0.0.1:{port}/absent",
+        "mysql://me:hunter2@127.0.0.1/absent",
+    ],
+)
+def test_no_error_shows_the_password(postgres_ledger, postgres, monkeypatch, url):
+    monkeypatch.setenv("FIDELITY_DATABASE_URL", url.format(port=postgres.port))
+    with pytest.raises(LedgerError) as raised:
+        postgres_ledger.open().size()
+    assert "ter2" not in f"{raised.value} {raised.value.remedy}"

@@ -1,0 +1,87 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fidelity.code.risks.secrets import ISSUED
+from fidelity.system.redaction import MARK, redact, redact_all
+
+SECRET = "Zx81" * 10
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ghp_{}",
+        "branch-ghp_{}",
+        "sk-ant-{}",
+        "eyJhbGciOiJub25lIn0.{}.",
+        "postgresql://me:{}@db/shop",
+        "redis://:{}@db",
+        "https://{}@example.com/repo.git",
+        "https://example.com/?page=1&access_token={}&x=1",
+        "Authorization: Bearer {}",
+        "authorization: Basic {}",
+        "Set-Cookie: session={}; Path=/",
+        "curl -u me:{} example.com",
+        "deploy --api-key {}",
+        "DB_PASSWORD={}",
+        'SECRET_KEY = "a b {}"',
+        "password: str = '{}'",
+        '{{"client_secret": "{}"}}',
+        "Log in with the password {}",
+        "-----BEGIN RSA PRIVATE KEY-----\n{}",
+    ],
+)
+def test_a_credential_goes(text):
+    redacted = redact(text.format(SECRET))
+    assert MARK in redacted
+    assert "Zx81" not in redacted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Add a password reset form in src/auth/password.ts",
+        "token = read_token(request)",
+        "def login(password: str) -> Token:",
+        "http://localhost:8000/users/me@example.com",
+        "git@github.com:owner/name.git",
+        "Use task-management-and-scheduling-tools",
+        "3 passed in 0.12s",
+        "0123456789abcdef" * 4,
+    ],
+)
+def test_ordinary_text_stays(text):
+    assert redact(text) == text
+
+
+@given(st.from_regex(f"(?a){ISSUED}", fullmatch=True))
+def test_whatever_the_security_reading_calls_a_credential_goes(credential):
+    assert redact(f"found {credential}").startswith(f"found {MARK}")
+
+
+PIECES = [
+    "password",
+    "token",
+    "=",
+    ": ",
+    " ",
+    '"',
+    "://",
+    "@",
+    "Bearer ",
+    "a1",
+    SECRET,
+    "ghp_",
+    "\n",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+def test_redacting_twice_changes_nothing(text):
+    assert redact(redact(text)) == redact(text)
+
+
+def test_fields_are_redacted_by_their_names_too():
+    data = {"headers": {"X-Api-Key": "abc", "Accept": "*/*"}, "tokens": 12, "pass": True}
+    assert redact_all(data) == data | {"headers": {"X-Api-Key": MARK, "Accept": "*/*"}}
