@@ -2,6 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
+BENCHMARKS ?= speed ledger
 
 .PHONY: test lint test-peers demo bench clean
 
@@ -27,8 +28,9 @@ test-peers: $(READY)
 demo: $(READY)
 	@$(BIN)/fidelity check examples/bookshelf --spec examples/bookshelf/tasks.md; test $$? -eq 1
 
+# Each runs, whichever misses a target.
 bench: $(READY)
-	$(BIN)/python bench/speed.py
+	@missed=0; for name in $(BENCHMARKS); do $(BIN)/python bench/$$name.py || missed=1; done; exit $$missed
 
 clean:
 	rm -rf $(VENV) build dist

@@ -11,13 +11,13 @@ import os
 import platform
 import re
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
 from pathlib import Path
+
+from measuring import FIDELITY, peak_megabytes, report, run, timed
 
 import fidelity
 
@@ -36,18 +36,6 @@ start = time.perf_counter()
 hallucination_analyzer.analyze(codebase, [], spec)
 print(time.perf_counter() - start)
 """
-
-
-def run(command: list[object], environment: dict[str, str]) -> tuple[float, str]:
-    """Seconds and output. Status 1 is a finding; the callers see that the output is whole."""
-    start = time.perf_counter()
-    done = subprocess.run(
-        list(map(str, command)), env=os.environ | environment, capture_output=True, text=True
-    )
-    seconds = time.perf_counter() - start
-    if done.returncode not in (0, 1) or not done.stdout:
-        sys.exit(f"{command[0]} exited with {done.returncode}:\n{done.stderr}")
-    return seconds, done.stdout
 
 
 class Peer:
@@ -87,8 +75,7 @@ class Fidelity:
         self.project = project
         self.home = scratch / "fidelity-home"
         self.environment = {"FIDELITY_HOME": str(self.home)}
-        program = Path(sys.executable).with_name("fidelity")
-        self.command = [program, "check", project, "--spec", BRIEF, "--format", "json"]
+        self.command = [FIDELITY, "check", project, "--spec", BRIEF, "--format", "json"]
 
     def cold(self) -> float:
         shutil.rmtree(self.home, ignore_errors=True)
@@ -101,34 +88,15 @@ class Fidelity:
 
     def _check(self) -> float:
         seconds, output = run(self.command, self.environment)
-        report = json.loads(output)
-        readings = [report["quality"][name] for name in ("security", "complexity", "duplication")]
-        if not report["deliverables"] or any(r.get("value") is None for r in readings):
+        said = json.loads(output)
+        readings = [said["quality"][name] for name in ("security", "complexity", "duplication")]
+        if not said["deliverables"] or any(r.get("value") is None for r in readings):
             sys.exit("The check left out its deliverables or a quality reading.")
         return seconds
 
     def peak_megabytes(self) -> float:
-        """Of a cold run of its own, since sampling takes processor time from what it samples."""
         shutil.rmtree(self.home, ignore_errors=True)
-        environment, peak = os.environ | self.environment, 0
-        with subprocess.Popen(self.command, env=environment, stdout=subprocess.DEVNULL) as process:
-            while process.poll() is None:
-                peak = max(peak, sum(resident_pages(process.pid)))
-                time.sleep(0.005)
-        if not peak:
-            sys.exit("Memory is read from /proc, which is not here.")
-        return peak * os.sysconf("SC_PAGE_SIZE") / 1e6
-
-
-def resident_pages(pid: int) -> Iterator[int]:
-    """Of a process and all below it. Shared pages count once for each, which overstates."""
-    try:
-        yield int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-        for thread in Path(f"/proc/{pid}/task").iterdir():
-            for child in (thread / "children").read_text().split():
-                yield from resident_pages(int(child))
-    except OSError:
-        return  # It has just ended.
+        return peak_megabytes(self.command, self.environment)
 
 
 def lay_out(package: Path, project: Path, copies: int) -> Path:
@@ -156,28 +124,20 @@ def measure(scratch: Path, venv: Path, runs: int) -> bool:
     print(f"Django {version}, {lines:,} lines of Python; medians of {runs}, the peer's scan once")
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
 
-    def timed(label: str, step, times: int = runs) -> float:
-        seconds = [step() for _ in range(times)]
-        median = statistics.median(seconds)
-        print(f"{label:<38}{median:7.2f} s  ({min(seconds):.2f} to {max(seconds):.2f})", flush=True)
-        return median
-
     scan = timed("auditor scan", lambda: peer.scan(project), 1)
-    timed("auditor, its matching step alone", lambda: peer.matching(project))
-    cold = timed("fidelity check, cold", once.cold)
-    warm = timed("fidelity check, one file changed", once.after_an_edit)
-    large = timed("fidelity check, cold, 10× the code", tenfold.cold)
+    timed("auditor, its matching step alone", lambda: peer.matching(project), runs)
+    cold = timed("fidelity check, cold", once.cold, runs)
+    warm = timed("fidelity check, one file changed", once.after_an_edit, runs)
+    large = timed("fidelity check, cold, 10× the code", tenfold.cold, runs)
     memory = once.peak_megabytes()
-    print(f"{'peak memory, 10× the code':<38}{tenfold.peak_megabytes():7.0f} MB\n")
+    print(f"{'peak memory, 10× the code':<38}{tenfold.peak_megabytes():7.0f} MB")
     targets = [
         ("faster than the peer, cold", f"{scan / cold:.1f}×", "≥ 10×", scan / cold >= 10),
         ("faster after one file changed", f"{scan / warm:.1f}×", "≥ 40×", scan / warm >= 40),
         ("peak memory, all processes", f"{memory:.0f} MB", "< 400 MB", memory < 400),
         ("time for 10× the code", f"{large / cold:.1f}×", "≤ 12×", large / cold <= 12),
     ]
-    for label, figure, target, met in targets:
-        print(f"{label:<38}{figure:>9}  target {target:<10}{'met' if met else 'MISSED'}")
-    return all(met for *_, met in targets)
+    return report(*targets)
 
 
 def main() -> None:
