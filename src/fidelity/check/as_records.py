@@ -14,7 +14,6 @@ from fidelity.ledger.canonical import digest_of
 from fidelity.ledger.records import (
     DeliverableRecord,
     EvidenceRecord,
-    Provenance,
     Record,
     ScorecardRecord,
     Status,
@@ -26,6 +25,7 @@ from fidelity.ledger.records import (
 )
 from fidelity.model import limits
 from fidelity.model.deliverable import Deliverable
+from fidelity.model.evidence import Provenance
 from fidelity.model.finding import Citation
 from fidelity.model.quality import Measured, Quality
 from fidelity.model.scorecard import Reading, Scorecard

@@ -14,6 +14,7 @@ from msgspec import Meta, Raw, Struct, field
 from fidelity.model import limits
 from fidelity.model.basis import BasisGrade
 from fidelity.model.brief import Mark, TaskType
+from fidelity.model.evidence import Provenance
 from fidelity.model.finding import Finding
 from fidelity.model.grading import CeilingMode, Grade
 from fidelity.model.plan import PlanChange
@@ -45,11 +46,6 @@ class Status(StrEnum):
     ACTIVE = "active"
     COMPLETED = "completed"
     ABANDONED = "abandoned"
-
-
-class Provenance(StrEnum):
-    OBSERVED = "observed"
-    REPORTED = "reported"
 
 
 class _Record(Struct, frozen=True, kw_only=True, tag_field="kind"):

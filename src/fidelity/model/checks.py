@@ -8,18 +8,20 @@ from msgspec import Meta, Struct
 Text = Annotated[str, Meta(min_length=1)]
 Count = Annotated[int, Meta(ge=0)]
 Percent = Annotated[float, Meta(ge=0, le=100)]
+Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Method = Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 
 
 class _Check(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="type"):
     optional: bool = False
+    timeout: Seconds = 30.0
 
 
 class _WebCheck(_Check, frozen=True, kw_only=True):
     url: str
 
     def __post_init__(self) -> None:
-        if not re.match(r"https?://[^\s/]", self.url):
+        if not re.match(r"https?://[^\s/]|\$\{\w+\}", self.url):
             raise ValueError("`url` must start with http:// or https:// and a host")
 
 
@@ -65,6 +67,7 @@ class SuiteResult(_Check, frozen=True, kw_only=True, tag="test_result"):
     tests: tuple[Text, ...] = ()
     command: tuple[str, ...] = ()
     report: Text | None = None
+    timeout: Seconds = 900.0
 
 
 class ExpectedRows(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -101,6 +104,7 @@ class GitDiff(_Check, frozen=True, kw_only=True, tag="git_diff"):
 class PodStatus(_Check, frozen=True, kw_only=True, tag="pod_status"):
     selector: Text
     namespace: Text | None = None
+    context: Text | None = None
     min_ready: Annotated[int, Meta(ge=1)] = 1
 
 

@@ -31,6 +31,10 @@ class GitError(FidelityError):
     """Git could not answer a question that the check depends on."""
 
 
+class CannotRunError(FidelityError):
+    """Evidence cannot be collected here. It says nothing about the code."""
+
+
 class LedgerError(FidelityError):
     """The ledger cannot be read or written, or does not hold what was asked for."""
 

@@ -41,6 +41,7 @@ class Proof(Struct, frozen=True, kw_only=True):
 
     checks_passed: int = 0
     required_checks_failed: int = 0
+    required_checks_unsettled: int = 0
     optional_checks_failed: int = 0
     tests_passed: int = 0
     tests_failed: int = 0
@@ -92,6 +93,8 @@ def _first_grade_that_applies(judgement: Judgement, proof: Proof, *, seen_runnin
     absent = judgement.finding in ABSENT and not seen_running
     if proof.required_checks_failed or half_the_tests_fail or absent:
         return Grade.FAIL
+    if proof.required_checks_unsettled:
+        return Grade.NOT_TESTED
     works = seen_running or proof.tests_passed > 0
     flawed = proof.optional_checks_failed or proof.tests_failed
     if works and (flawed or judgement.finding is Finding.PARTIAL):

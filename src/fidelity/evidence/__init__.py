@@ -1,0 +1,1 @@
+"""Runtime evidence: what a project does when it is run."""
