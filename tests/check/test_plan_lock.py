@@ -77,3 +77,42 @@ def test_the_lock_follows_a_clone_to_another_folder(project, changes):
     project.git("remote", "set-url", "origin", "https://me:pw@example.com/team/shop")
     project.root = project.root.rename(project.root.with_name("moved"))
     assert changes(PLAN.replace("all", "no")) == [("reworded", "Export all orders as CSV")]
+
+
+def test_a_change_inside_what_is_redacted_is_still_a_change(changes):
+    plan = "- [x] T1 Hash each password: `bcrypt`"
+    assert changes(plan) == changes(plan) == []
+    assert [kind for kind, _ in changes(plan.replace("bcrypt", "md5"))] == ["reworded"]
+
+
+def test_a_plan_that_is_moved_keeps_its_tasks_in_sight(project, changes):
+    changes(PLAN)
+    assert changes("- [ ] Add coupons", "other.md") == [], "another plan, beside the first"
+    changes(PLAN)
+    (project.root / "tasks.md").unlink()
+    shorter, dropped = PLAN.partition("- [ ] 3")[0], [("dropped", "Export all orders as CSV")]
+    assert changes(shorter, "moved.md") == changes(shorter, "moved.md") == dropped
+    changes(shorter, "moved.md", accept_plan=True)
+    assert changes(shorter, "moved.md") == []
+
+
+def test_a_plan_that_is_emptied_is_missed(project, changes):
+    changes(PLAN)
+    project.write({"tasks.md": ""})
+    for _ in range(2):
+        (warning,) = check(Request(project=project.root, recording=Recording())).warnings
+        assert "tasks.md is gone" in warning
+
+
+def test_a_work_tree_and_a_later_clone_share_the_lock(project, changes):
+    project.commit()
+    changes(PLAN)
+    project.git("worktree", "add", "../linked")
+    project.root = project.root.with_name("linked")
+    assert changes(PLAN.replace("all", "no"))
+    project.git("remote", "add", "origin", "git@example.com:team/shop.git")
+    changes(PLAN)
+    project.git("clone", ".", "../clone")
+    project.root = project.root.with_name("clone")
+    project.git("remote", "set-url", "origin", "git@example.com:team/shop.git")
+    assert changes(PLAN.replace("all", "no"))

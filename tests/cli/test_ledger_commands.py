@@ -40,7 +40,8 @@ def test_verify_names_the_first_bad_record_and_exits_1(ledger, checked, fidelity
 
 def test_a_seal_survives_the_mail_and_shows_a_cut(ledger, checked, fidelity, tmp_path):
     seal = tmp_path / "seal"
-    seal.write_bytes(b"\xef\xbb\xbf" + fidelity("seal").stdout.replace("\n", " \r\n").encode())
+    mail = f"Keep this:\n{fidelity('seal').stdout}Thanks".replace("\n", " \r\n> ")
+    seal.write_bytes(mail.encode("utf-8-sig"))
     size = fidelity.json("verify", "--seal", seal)["sealed"]
     ledger.cut(7)
     assert f"had {size}" in fidelity.json("verify", "--seal", seal, status=1)["fault"]["problem"]
@@ -51,6 +52,21 @@ def test_a_ledger_that_was_deleted_does_not_verify(checked, fidelity, scratch_ho
     (scratch_home / "ledger.db").unlink()
     assert fidelity("verify").returncode == 2
     assert fidelity("verify", "--seal", tmp_path / "seal").returncode == 1
+    fidelity(*CHECK)
+    assert "replaced" in fidelity.json("verify")["warnings"][0]
+
+
+def test_erasing_tells_of_copies_and_can_take_them_too(shop, fidelity, scratch_home):
+    code = (shop.root / "shop.py").read_text().replace("(order)", "(order, k='Zq9LEAKED')")
+    for lines in range(3):
+        shop.write({"shop.py": "#\n" * lines + code})
+        fidelity(*CHECK)
+    proof = fidelity.json("show", "--task", "T002")["evidence"][0]["id"]
+    advice = fidelity("erase", proof).stdout
+    assert "still in 2 other records" in advice
+    assert fidelity(*advice.partition("fidelity ")[2].split()).returncode == 0
+    assert b"Zq9LEAKED" not in b"".join(f.read_bytes() for f in scratch_home.glob("ledger*"))
+    assert fidelity.json("verify")["erased"] == 3
 
 
 def test_a_newer_seal_in_the_git_ref_does_not_hide_an_older(sqlite_ledger, checked, fidelity):
@@ -61,6 +77,8 @@ def test_a_newer_seal_in_the_git_ref_does_not_hide_an_older(sqlite_ledger, check
     sqlite_ledger.cut(7)
     assert fidelity("seal", "--git-ref").returncode == 0
     assert not fidelity.json("verify", "--git-ref", status=1)["verified"]
+    fidelity(*CHECK, "--org", "b")
+    assert "another log" in fidelity("seal", "--git-ref", "--org", "b").stderr
     assert "other than seals" in fidelity("seal", "--git-ref", "refs/heads/main").stderr
 
 
@@ -85,7 +103,8 @@ def test_an_export_verifies_elsewhere_with_only_the_key(ledger, checked, fidelit
         (("verify", "tasks.md"), "not a bundle"),
         (("verify", "--seal", "tasks.md"), "not a seal"),
         (("verify", "--git-ref"), "git repository"),
-        (("seal", "--org", "typo"), "no record to seal"),
+        (("seal", "--org", "typo"), "has no record"),
+        (("verify", "--org", "typo"), "has no record"),
         (("log", "--org", "a b"), "cannot name an organisation"),
         (("archive", "--before", "2020-01-01"), "PostgreSQL"),
     ],

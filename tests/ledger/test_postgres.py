@@ -70,6 +70,15 @@ def test_archived_partitions_can_be_dropped_and_old_seals_still_hold(partitioned
     assert len(store.find(ScorecardRecord)) == 605 - 512
     assert [entry.record.path for entry in store.find(PlanRecord)] == ["tasks.md"]
     assert partitioned.fill(1)[0].seq == 609
+    ((archived,),) = partitioned.sql("SELECT id FROM evidence WHERE seq = 4")
+    erasing.erase(store, archived, "")
+    assert store.blob(4) is partitioned.fault(late) is None
+
+
+def test_a_disabled_guard_on_blobs_is_a_warning(postgres_ledger):
+    postgres_ledger.fill(1)
+    postgres_ledger.sql("ALTER TABLE blobs DISABLE TRIGGER only_erased")
+    assert "blobs" in postgres_ledger.store.inspect().warnings[0]
 
 
 def test_a_partition_that_is_dropped_without_a_notice_is_a_fault(partitioned):

@@ -58,7 +58,7 @@ def scorecard_record(
         basis=reading.basis.grade,
         basis_source=reading.basis.source,
         basis_note=reading.basis.note,
-        plan_hash=plan.hash if plan else None,
+        plan_hash=plan.hash if plan and isinstance(reading, Scorecard) else None,
         plan_locks=locks.in_force,
         plan_changes=plan.changes if plan else (),
         plan_accepted=bool(plan and plan.accepted),

@@ -2,20 +2,32 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from msgspec import Struct, to_builtins
+from msgspec.structs import replace
 
-from fidelity.brief.load import TYPED
+from fidelity.brief.load import TYPED, parse_brief, read
 from fidelity.ledger.canonical import digest_of
 from fidelity.ledger.pairing import pair
-from fidelity.ledger.records import LockedTask, PlanRecord, StoredPolicy, hundredths
+from fidelity.ledger.records import (
+    LockedTask,
+    PlanRecord,
+    ScorecardRecord,
+    StoredPolicy,
+    hundredths,
+    new_id,
+)
 from fidelity.ledger.store import Store
 from fidelity.model.brief import Brief, Mark, Task
-from fidelity.model.errors import DamagedLedgerError
+from fidelity.model.errors import BriefError, DamagedLedgerError
 from fidelity.model.grading import Policy
 from fidelity.model.plan import ChangeKind, Plan, PlanChange
-from fidelity.system.redaction import redact, redact_all
+from fidelity.system.checkout import Checkout
+from fidelity.system.redaction import MARK, redact, redact_all
 from fidelity.system.settings import FILE
+
+_HINT_DIGITS = 4
 
 
 class Locks(Struct, frozen=True):
@@ -26,15 +38,17 @@ class Locks(Struct, frozen=True):
 
 
 class CurrentPlan:
-    def __init__(self, brief: Brief, policy: Policy) -> None:
+    def __init__(self, root: Path, brief: Brief | None, policy: Policy) -> None:
+        self._root = root
         self.policy = stored_policy(policy)
         self._files: dict[str, list[tuple[Task, LockedTask]]] = defaultdict(list)
-        for task in brief.tasks:
+        for task in brief.tasks if brief else ():
             self._files[task.source.path].append((task, _locked(task)))
-        self._supplied = brief.supplied
+        self._supplied = bool(brief and brief.supplied)
         self.hash = self._hash([locked for tasks in self._files.values() for _, locked in tasks])
 
-    def against(self, store: Store, identities: Sequence[str], *, accept: bool) -> Locks:
+    def against(self, store: Store, checkout: Checkout, *, accept: bool) -> Locks:
+        identities = checkout.identities
         changes: list[PlanChange] = []
         in_force, new = [], []
         for path in filter(self._is_a_plan, self._files):
@@ -53,10 +67,42 @@ class CurrentPlan:
                     previous_plan=lock.id if lock else None,
                 )
                 new.append(lock)
+            elif lock.project_id != identities[0]:
+                # The project has gained a remote, by which its clones will look for the lock.
+                lock = replace(lock, id=new_id(), project_id=identities[0], previous_plan=lock.id)
+                new.append(lock)
             in_force.append(lock.id)
+        for lock in self._orphans(store, checkout):
+            lost = list(self._lost_with(lock))
+            changes += lost
+            in_force += [lock.id] if lost and not accept else []
         listed = tuple(dict.fromkeys(changes))
         plan = Plan(hash=self.hash, changes=listed, accepted=accept and bool(listed))
         return Locks(plan, tuple(in_force), tuple(new))
+
+    def _orphans(self, store: Store, checkout: Checkout) -> Iterator[PlanRecord]:
+        """The locks of this branch's last check whose files are gone, or hold no task now."""
+        branch = {"branch": redact(checkout.branch)} if checkout.branch else {}
+        last = store.find(ScorecardRecord, {"project_id": checkout.identities[0]} | branch, limit=1)
+        current = {redact(path) for path in self._files if self._is_a_plan(path)}
+        for name in last[0].record.plan_locks if last else ():
+            for entry in store.find(PlanRecord, {"id": name}):
+                if entry.record.path not in current and not self._stands(entry.record):
+                    yield entry.record
+
+    def _stands(self, lock: PlanRecord) -> bool:
+        """Whether its file is still a plan, though this check is about another."""
+        if lock.path in self._files:
+            return False
+        try:
+            tasks = parse_brief(lock.path, read(lock.path, self._root / lock.path)).tasks
+        except BriefError:
+            return False
+        return any(task.mark is not Mark.NONE for task in tasks) or len(tasks) >= len(lock.tasks)
+
+    def _lost_with(self, lock: PlanRecord) -> Iterator[PlanChange]:
+        moved = {locked.description for tasks in self._files.values() for _, locked in tasks}
+        return (_dropped(lock, was) for was in lock.tasks if was.description not in moved)
 
     def _is_a_plan(self, path: str) -> bool:
         """Typed text has no earlier self, and a README taken as a guess is meant to change."""
@@ -72,13 +118,14 @@ class CurrentPlan:
         pairs = pair(lock.tasks, [locked for _, locked in tasks])
         for at, was in enumerate(lock.tasks):
             if at not in pairs:
-                yield PlanChange(
-                    kind=ChangeKind.DROPPED, path=path, key=was.key, was=was.description
-                )
+                yield _dropped(lock, was)
                 continue
             task, now = tasks[pairs[at]]
             if (was.description, was.details) != (now.description, now.details):
                 yield _change(ChangeKind.REWORDED, task, _text(was, now), _text(now, was))
+            elif was.hidden != now.hidden and was.checks == now.checks:
+                said = f"{now.description} (changed where it looks like a secret)"
+                yield _change(ChangeKind.REWORDED, task, None, said)
             if was.checks != now.checks:
                 yield _change(ChangeKind.CHECKS_CHANGED, task, None, now.description)
         if lock.policy != self.policy:
@@ -97,16 +144,13 @@ def stored_policy(policy: Policy) -> StoredPolicy:
 def _locked(task: Task) -> LockedTask:
     """Redacted, as the lock will be, so that the two compare equal."""
     terms = (task.checks, task.limitation, task.optional)
+    words = [" ".join(text.split()) for text in (task.description, *task.details)]
+    whole = [words, list(to_builtins(terms, str_keys=True)) if any(terms) else None]
+    (description, *details), checks = safe = redact_all(whole)
+    hidden = digest_of(whole)[:_HINT_DIGITS] if MARK in str(safe) else ""
     return LockedTask(
-        redact(task.key),
-        _plain(task.description),
-        tuple(map(_plain, task.details)),
-        digest_of(redact_all(to_builtins(terms, str_keys=True))) if any(terms) else None,
+        redact(task.key), description, tuple(details), checks and digest_of(checks), hidden
     )
-
-
-def _plain(text: str) -> str:
-    return redact(" ".join(text.split()))
 
 
 def _lock_in_force(store: Store, identities: Sequence[str], path: str) -> PlanRecord | None:
@@ -117,6 +161,10 @@ def _lock_in_force(store: Store, identities: Sequence[str], path: str) -> PlanRe
                 raise DamagedLedgerError(problem, "Run `fidelity verify`.")
             return entry.record
     return None
+
+
+def _dropped(lock: PlanRecord, task: LockedTask) -> PlanChange:
+    return PlanChange(kind=ChangeKind.DROPPED, path=lock.path, key=task.key, was=task.description)
 
 
 def _change(kind: ChangeKind, task: Task, was: str | None, now: str) -> PlanChange:

@@ -29,13 +29,12 @@ def keep(
     locks, keeping = Locks(), Keeping()
     writes = recording.when is not When.NEVER
     try:
-        plan = CurrentPlan(brief, policy) if brief and isinstance(reading, Scorecard) else None
-        locks = Locks(Plan(hash=plan.hash)) if plan else locks
+        plan = CurrentPlan(index.root, brief if isinstance(reading, Scorecard) else None, policy)
+        locks = Locks(Plan(hash=plan.hash))
         checkout = checkout_of(index.root)
         access = Access.CREATE if writes else Access.READ
         with closing(open_store(recording.organisation, access)) as store:
-            if plan:
-                locks = plan.against(store, checkout.identities, accept=recording.accept_plan)
+            locks = plan.against(store, checkout, accept=recording.accept_plan)
             if writes:
                 record = scorecard_record(reading, locks, checkout, index.tree(), recording)
                 keeping = Keeping(_append(store, record, reading, locks, index, recording.when))
@@ -46,7 +45,11 @@ def keep(
         keeping = Keeping(problem=f"{lost}: {error}. {error.remedy}".strip())
         locks = Locks(locks.plan and replace(locks.plan, accepted=False))
     warnings = (*filter(None, [keeping.problem]), *reading.warnings)
-    return replace(reading, plan=locks.plan, keeping=keeping, warnings=warnings)
+    if isinstance(reading, Scorecard):
+        return replace(reading, plan=locks.plan, keeping=keeping, warnings=warnings)
+    gone = sorted({change.path for change in (locks.plan.changes if locks.plan else ())})
+    missed = (f"The plan that was locked in {path} is gone from there." for path in gone)
+    return replace(reading, keeping=keeping, warnings=(*warnings, *missed))
 
 
 def _append(

@@ -118,7 +118,7 @@ def seal(
         text = str(made)
         fields |= {"seal": text, "size": made.size, "root": b64encode(made.root).decode()}
     if made and git_ref is not None:
-        git_seals.put(Path(), git_ref, made)
+        git_seals.put(Path(), git_ref, made, key)
         tell(f"The seal is in {git_ref}. To put it out of reach: git push origin {git_ref}")
     if output:
         save(output, text.encode())

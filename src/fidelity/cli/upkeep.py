@@ -12,9 +12,12 @@ from fidelity.cli.options import organisation_option, text_or_json
 @click.command(short_help="Remove the data of one evidence record, and log that.")
 @click.argument("evidence")
 @click.option("--reason", default="", metavar="TEXT", help="Why. It is logged for good.")
+@click.option("--copies", is_flag=True, help="Also erase other evidence that says the same.")
 @organisation_option
 @text_or_json
-def erase(*, evidence: str, reason: str, organisation: str | None, as_json: bool) -> Status:
+def erase(
+    *, evidence: str, reason: str, copies: bool, organisation: str | None, as_json: bool
+) -> Status:
     """Remove for good the data of EVIDENCE, as when it holds a secret. The ledger still verifies.
 
     `fidelity show SCORECARD --task KEY` gives the id of a task's evidence.
@@ -26,11 +29,20 @@ def erase(*, evidence: str, reason: str, organisation: str | None, as_json: bool
     from fidelity.ledger.history import SHORT_ID
     from fidelity.ledger.opening import open_store
     from fidelity.ledger.store import Access
+    from fidelity.report.wording import count
 
     with closing(open_store(organisation, Access.WRITE)) as store:
-        erased = erasing.erase(store, evidence, reason)
+        erased = erasing.erase(store, evidence, reason, copies_too=copies)
     how = "was erased already" if erased.already else "is erased, and the ledger says so"
-    said = sentences(f"The data of evidence {erased.evidence[:SHORT_ID]} {how}.", erased.caveat)
+    others = count(len(erased.copies), "other record")
+    left = (
+        f"The same is still in {others}. To erase all: "
+        f"fidelity erase {''.join(erased.copies[:1])[:SHORT_ID]} --copies"
+    )
+    rest = None if not erased.copies else f"So is that of {others}." if copies else left
+    said = sentences(
+        f"The data of evidence {erased.evidence[:SHORT_ID]} {how}.", rest, erased.caveat
+    )
     answer(to_builtins(erased) if as_json else said)
     return Status.NOTHING_FOUND
 

@@ -93,12 +93,13 @@ def _read_proved(bundle: Bundle, seal: Seal, records: list[Record]) -> Iterator[
 
 
 def _membership_faults(scorecard: ScorecardRecord, others: Sequence[Record]) -> Iterator[Fault]:
-    seen = {scorecard.id}
+    deliverables = [record for record in others if isinstance(record, DeliverableRecord)]
+    seen, cited = {scorecard.id}, {name for one in deliverables for name in one.evidence}
     for record in others:
-        if record.id in seen or not _belongs(record, scorecard):
+        is_cited = (record.evidence if isinstance(record, ErasureRecord) else record.id) in cited
+        if record.id in seen or not (is_cited or _belongs(record, scorecard)):
             yield Fault(f"record {record.seq:,} does not belong in this bundle", record.seq)
         seen.add(record.id)
-    deliverables = [record for record in others if isinstance(record, DeliverableRecord)]
     if len(deliverables) != scorecard.deliverables:
         problem = f"it holds {len(deliverables):,} of {scorecard.deliverables:,} deliverables"
         yield Fault(problem, scorecard.seq)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from fidelity.ledger.seals import Seal
+from fidelity.ledger.seals import Seal, Verifier
 from fidelity.model.errors import GitError, SealError
 from fidelity.system.git import git
 
@@ -10,10 +10,13 @@ _FILE = "seal"
 _AS_FIDELITY = ("-c", "user.name=Fidelity", "-c", "user.email=fidelity@invalid")
 
 
-def put(folder: Path, ref: str, seal: Seal) -> None:
+def put(folder: Path, ref: str, seal: Seal, key: Verifier) -> None:
     tip = _tip(folder, ref)
     if tip and _say(folder, "ls-tree", "--full-tree", "--name-only", tip) != _FILE:
         raise SealError(f"{ref} holds something other than seals", "Name another ref.")
+    if tip and not Seal.parse(_say(folder, "cat-file", "blob", f"{tip}:{_FILE}")).is_signed_by(key):
+        remedy = "If that is meant, give each log and signer a ref: --git-ref refs/fidelity/NAME."
+        raise SealError(f"{ref} holds the seals of another log, or of another signer", remedy)
     blob = _say(folder, "hash-object", "-w", "--no-filters", "--stdin", stdin=str(seal))
     if tip and _say(folder, "rev-parse", f"{tip}:{_FILE}") == blob:
         return

@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
@@ -15,11 +15,11 @@ from fidelity.ledger.records import (
     EvidenceRecord,
     Record,
     ScorecardRecord,
-    kind_of,
 )
-from fidelity.ledger.store import Entry, R, Store
-from fidelity.model.errors import LedgerError
+from fidelity.ledger.store import Entry, Store
+from fidelity.model.errors import DamagedLedgerError, LedgerError
 
+T = TypeVar("T")
 LATEST = "latest"
 SHORT_ID = 8
 _SHORTEST_ID = 4
@@ -79,25 +79,24 @@ def holder_of(scorecard: ScorecardRecord) -> str:
     return scorecard.deliverables_of or scorecard.id
 
 
-def one(store: Store, kind: type[R], name: str) -> Entry[R]:
-    """The record whose id starts with `name`."""
-    what, prefix = kind_of(kind), name.strip().lower()
+def only(what: str, name: str, starting_with: Callable[[str], Sequence[T]]) -> T:
+    """The one thing whose id starts with `name`."""
+    prefix = name.strip().lower()
     remedy = _LISTED_BY.get(what, "")
     if not re.fullmatch(rf"[0-9a-f]{{{_SHORTEST_ID},32}}", prefix):
         problem = f"`{name[:80]}` is not an id, which has {_SHORTEST_ID} to 32 hexadecimal digits"
         raise LedgerError(problem, remedy)
-    found = store.find(kind, id_prefix=prefix, limit=2)
+    found = starting_with(prefix)
     if not found:
         raise LedgerError(f"there is no {what} {prefix}", remedy)
     if len(found) > 1:
-        both = " and ".join(entry.record.id for entry in found)
-        raise LedgerError(f"{prefix} is the start of {both}", "Give more of the id.")
+        raise LedgerError(f"several ids start with {prefix}", "Give more of the id.")
     return found[0]
 
 
 def scorecard_named(store: Store, name: str) -> Entry[ScorecardRecord]:
     if name != LATEST:
-        return one(store, ScorecardRecord, name)
+        return only("scorecard", name, lambda s: store.find(ScorecardRecord, id_prefix=s, limit=2))
     for entry in store.find(ScorecardRecord, limit=1):
         return entry
     raise LedgerError("there is no scorecard yet", "Run `fidelity check`.")
@@ -140,12 +139,19 @@ def task_named(store: Store, card: Kept, name: str) -> KeptTask:
 
 
 def evidence_of(store: Store, card: Kept, deliverable: str | None = None) -> list[Evidence]:
+    """What was collected for the scorecard, and what its deliverables took from earlier ones."""
     entries = store.find(EvidenceRecord, {"scorecard": card.holder})[::-1]
-    wanted = [e for e in entries if deliverable in (None, e.record.deliverable)]
-    # Blobs first: one that is erased meanwhile then has its erasure.
-    blobs = [store.blob(entry.record.seq) for entry in wanted]
-    erasures = {e.record.evidence: e for e in store.find(ErasureRecord, {"scorecard": card.holder})}
-    return [
-        Evidence(entry, blob, erasures.get(entry.record.id))
-        for entry, blob in zip(wanted, blobs, strict=True)
-    ]
+    wanted = {e.record.id: e for e in entries if deliverable in (None, e.record.deliverable)}
+    for task in (e.record for e in card.deliverables if deliverable in (None, e.record.id)):
+        for name in (name for name in task.evidence if name not in wanted):
+            if not (found := store.find(EvidenceRecord, {"id": name})):
+                problem = f"evidence {name[:SHORT_ID]} of task {task.key} is not in the ledger"
+                raise DamagedLedgerError(problem, "If it was not archived, run `fidelity verify`.")
+            wanted[name] = found[0]
+    return [with_its_data(store, entry) for entry in wanted.values()]
+
+
+def with_its_data(store: Store, entry: Entry[EvidenceRecord]) -> Evidence:
+    blob = store.blob(entry.record.seq)
+    erasures = [] if blob else store.find(ErasureRecord, {"evidence": entry.record.id}, limit=1)
+    return Evidence(entry, blob, next(iter(erasures), None))

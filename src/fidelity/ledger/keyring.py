@@ -53,8 +53,18 @@ def last_seal_file(origin: str) -> Path:
     return home() / "seals" / hashlib.sha256(origin.encode()).hexdigest()[:16]
 
 
+def last_sealed_origins() -> list[str]:
+    origins = []
+    for file in sorted((home() / "seals").glob("[!.]*")):
+        with contextlib.suppress(SealError):
+            origins.append(read_seal(file).origin)
+    return origins
+
+
 def remember(seal: Seal) -> None:
-    _keep(last_seal_file(seal.origin), str(seal).encode(), replace=True)
+    """A home that is read-only still gives seals."""
+    with contextlib.suppress(SealError):
+        _keep(last_seal_file(seal.origin), str(seal).encode(), replace=True)
 
 
 def _key_file() -> Path:

@@ -179,6 +179,8 @@ class LockedTask(Struct, frozen=True):
     details: tuple[str, ...]
     checks: Digest | None
     """Of its checks, its limitation and whether it is optional."""
+    hidden: str = ""
+    """If some was redacted: enough of a hash to notice a change, and too little to guess by."""
 
 
 class PlanRecord(_Record, frozen=True, kw_only=True, tag="plan"):

@@ -17,8 +17,8 @@ _BASE64 = r"(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?"
 _LINE = r"[^\x00-\x1f]+\n"
 _SIGNATURE = re.compile(rf"— ([^\s+]+) ({_BASE64})\n")
 _NOTE = re.compile(
-    r"(?P<text>(?P<origin>[^\x00-\x1f]+)\n(?P<size>0|[1-9][0-9]{0,17})\n"
-    rf"(?P<root>[A-Za-z0-9+/]{{43}}=)\n(?:{_LINE})*)\n(?P<signatures>(?:{_SIGNATURE.pattern})+)"
+    r"(?m)^(?P<text>(?P<origin>[^\x00-\x1f]+)\n(?P<size>0|[1-9][0-9]{0,17})\n"
+    rf"(?P<root>[A-Za-z0-9+/]{{43}}=)\n(?:{_LINE}){{0,8}})\n(?P<signatures>(?:{_SIGNATURE.pattern})+)"
 )
 _VERIFIER = re.compile(r"([^\s+]+)\+([0-9a-f]{8})\+([A-Za-z0-9+/]{44})")
 
@@ -75,13 +75,16 @@ class Seal(Struct, frozen=True):
 
     @classmethod
     def parse(cls, note: str, source: str = "") -> Self:
-        """Mail and editors add carriage returns, indents and blank lines, which are not signed."""
-        lines = [line.strip() for line in note.strip().split("\n")]
-        found = _NOTE.fullmatch("\n".join(lines) + "\n")
+        """Mail and editors add indents, quote marks and words around it, which are not signed."""
+        lines = [line.lstrip("> \t").rstrip() for line in note.split("\n")]
+        notes = _NOTE.finditer("\n".join(lines) + "\n")
+        found = next(notes, None)
+        if next(notes, None):
+            raise SealError("this holds several seals", "Give each in a file.", path=source)
         if not found:
             remedy = (
                 "Give all that `fidelity seal` printed: three lines, a blank one, and a signature "
-                "that starts with an em dash (—)."
+                "on one line that starts with an em dash (—)."
             )
             raise SealError("this is not a seal", remedy, path=source)
         root = b64decode(found["root"])

@@ -29,6 +29,15 @@ class Entry(Struct, Generic[R_co], frozen=True):
     """Whether the bytes match the hash beside them. Only `inspect` speaks for the whole log."""
 
 
+class BlobName(Struct, frozen=True):
+    """What is known of evidence even when its record has been archived."""
+
+    seq: int
+    id: str
+    scorecard: str
+    type: str
+
+
 class Fault(Struct, frozen=True):
     problem: str
     seq: int | None = None
@@ -75,6 +84,11 @@ class Store(Protocol):
         id_prefix: str = "",
     ) -> list[Entry[R]]:
         """Records by the columns of their query table, newest first."""
+
+    def blob_names(
+        self, id_prefix: str = "", *, limit: int, before: int | None = None
+    ) -> list[BlobName]:
+        """Newest first."""
 
     def blob(self, seq: int) -> bytes | None:
         """That of an evidence record; None if it is gone."""

@@ -10,17 +10,20 @@ import os
 from collections.abc import Mapping
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fidelity.ledger import keyring, merkle
 from fidelity.ledger.seals import Seal, Verifier
 from fidelity.ledger.store import Fault, Inspection, Store
-from fidelity.model.errors import DamagedLedgerError, NoLedgerError
+from fidelity.model.errors import DamagedLedgerError, NoLedgerError, SealError
 
 
 class Verification(Struct, frozen=True, kw_only=True):
     place: str
     inspection: Inspection
     fault: Fault | None
+    foreign_seal: bool = False
+    """The fault may lie in the seal or key that was given, and not in the log."""
     origin: str | None = None
     root: bytes | None = None
     sealed: int | None = None
@@ -34,7 +37,9 @@ def verify(store: Store, seals: Mapping[str, Seal], key: Verifier | None = None)
     verifiers = {name: key or keyring.own_verifier(seal.origin) for name, seal in seals.items()}
     for name, seal in seals.items():
         if fault := signature_fault(name, seal, verifiers[name]):
-            return _failed(store, Inspection(size=0), fault)
+            return Verification(
+                place=store.place, inspection=Inspection(size=0), fault=fault, foreign_seal=True
+            )
     try:
         # Before the log's size is taken, since another process may be sealing a longer one.
         origin = store.origin()
@@ -51,10 +56,13 @@ def verify(store: Store, seals: Mapping[str, Seal], key: Verifier | None = None)
     root = store.root(inspection.size)
     for name, seal in sorted([*seals.items(), *last.items()], key=lambda named: named[1].size):
         if fault := _extension_fault(store, origin, inspection.size, root, name, seal):
-            return _failed(store, inspection, fault)
+            return replace(_failed(store, inspection, fault), foreign_seal=seal.origin != origin)
+    if not inspection.size:
+        problem = f"the log {origin} has no record"
+        raise NoLedgerError(problem, "Check --org, or run `fidelity check`.", path=store.place)
     return Verification(
         place=store.place,
-        inspection=inspection,
+        inspection=replace(inspection, warnings=(*inspection.warnings, *_replaced(origin, last))),
         fault=None,
         origin=origin,
         root=root,
@@ -70,9 +78,6 @@ def make_seal(store: Store) -> Seal:
         cause = checked.fault and checked.fault.problem
         problem = f"a ledger that does not verify is not sealed: {cause}"
         raise DamagedLedgerError(problem, "Run `fidelity verify`.", path=store.place)
-    if not checked.inspection.size:
-        problem = f"the log {checked.origin} has no record to seal"
-        raise NoLedgerError(problem, "Check --org, or run `fidelity check`.", path=store.place)
     seal = Seal.sign(checked.origin, checked.inspection.size, checked.root, keyring.signing_key())
     keyring.remember(seal)
     return seal
@@ -88,8 +93,23 @@ def signature_fault(name: str, seal: Seal, verifier: Verifier) -> Fault | None:
 
 def _last_seal(origin: str) -> dict[str, Seal]:
     file = keyring.last_seal_file(origin)
-    found = os.path.lexists(file)
-    return {f"the last seal made here ({file})": keyring.read_seal(file)} if found else {}
+    if not os.path.lexists(file):
+        return {}
+    try:
+        return {f"the last seal made here ({file})": keyring.read_seal(file)}
+    except SealError as error:
+        problem = "the copy of the last seal made here cannot be read"
+        raise SealError(problem, "Delete it.", path=str(file)) from error
+
+
+def _replaced(origin: str, last: Mapping[str, Seal]) -> list[str]:
+    """A ledger that was deleted and begun again has a new id."""
+    organisation = origin[origin.rindex("/") :]
+    return [
+        f"The log {other} was sealed here, and this is another. Was it replaced?"
+        for other in ([] if last else keyring.last_sealed_origins())
+        if other.endswith(organisation)
+    ]
 
 
 def _extension_fault(

@@ -19,18 +19,21 @@ class Checkout(Struct, frozen=True):
 
 
 def checkout_of(root: Path) -> Checkout:
-    by_path = _identity(os.fsencode(root.resolve()))
+    asked = "HEAD --symbolic-full-name HEAD --git-common-dir --show-prefix".split()
     try:
-        said = git(root, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--show-prefix")
+        commit, head, common, folder = os.fsdecode(git(root, "rev-parse", *asked)).split("\n", 3)
     except GitError:
-        return Checkout((by_path,))
-    commit, head, folder = said.decode(errors="replace").split("\n", 2)
+        return Checkout((_identity(os.fsencode(root.resolve())),))
+    # A linked work tree counts as the main one.
+    store = (root / common).resolve()
+    main = store.parent / folder.removesuffix("\n") if store.name == ".git" else root.resolve()
+    by_path = _identity(os.fsencode(main))
     branch = head.removeprefix("refs/heads/") if head != "HEAD" else None
     try:
         remote = git(root, "config", "--get", "remote.origin.url").decode(errors="replace")
     except GitError:
         return Checkout((by_path,), branch, commit)
-    by_remote = _identity(f"{_place(remote)}\n{folder}".encode())
+    by_remote = _identity(os.fsencode(f"{_place(remote)}\n{folder}"))
     return Checkout((by_remote, by_path), branch, commit)
 
 

@@ -13,7 +13,7 @@ _NAME = (
 _ISSUED = (
     r"(?:AKIA|ASIA)[0-9A-Z]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,}|SG\.[\w-]{16,}\.[\w-]{16,}"
     r"|(?:gh[pousr]|github_pat|npm|hf|rnd|whsec|dop_v1|shpat|[sr]k_(?:live|test))_\w{20,}"
-    r"|(?:glpat|xox[a-z]|xapp|pypi)-[\w-]{20,}|sk-(?=[\w-]{0,64}[\dA-Z])[\w-]{20,}"
+    r"|(?:glpat|xox[a-z]|xapp|pypi)-[\w-]{20,}|sk-(?=[\w-]{0,64}(?:[A-Z]|[a-z\d]{20}))[\w-]{20,}"
     # Unbounded only at the start of a word, or a long word would be read again from each "eyJ".
     r"|(?:(?<![\w-])eyJ[\w-]{8,}+|eyJ[\w-]{8,200}+)\.[\w-]{8,}+\.[\w-]*"
 )
@@ -21,8 +21,11 @@ _QUOTED = r"""(?:\\.|(?!(?P=quote))[^\\\n])++"""
 _BARE = r"""[^\s"'`&,;]++"""
 # `token = read_token()` and `password: str` are code. A digit or a symbol makes a value.
 _LIKE_A_VALUE = r"""(?=[^\s"'`(\[]{0,80}[\d!@#%^*+/])(?![\w.]*+[(\[])(?=\S{6})"""
-_TYPE_OF_IT = r"(?: ?: ?&?\w{1,20})?"
-_SCHEME = r"(?:bearer|basic|token|digest|negotiate) "
+_TYPE_OF_IT = r"(?: ?: ?&?\w{1,20}(?:\[\w{1,20}\]| \| \w{1,20})?)?"
+# An assignment, a fallback, or the default that follows a variable's name in a call.
+_IS_GIVEN = r"""(?:={1,3}|:=?|=>|\|\||\?\?|(?<=["']),(?=.{0,200}\))|(?<=\)) ?or)"""
+_IN_CAPITALS = r"(?-i:[A-Z]_(?=[A-Z]))"
+_SCHEME = r"(?:bearer|basic|token|negotiate) "
 
 # Each rule keeps its group `before`. A rule is tried only on text that holds one of its cues.
 _RULES = (
@@ -36,9 +39,12 @@ _RULES = (
     ("://", r"""(?P<before>https?://)[^\s:/@"']{16,200}(?=@)"""),
     ("hooks", r"(?P<before>hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[\w/-]+"),
     (
-        "authorization cookie",
-        rf"""(?i)(?P<before>authorization["']?: *["']?{_SCHEME}|cookie: (?=[\w.-]+=))"""
-        r"""[^"'`\n]++""",
+        "authorization",
+        rf"""(?i)(?P<before>authorization["'\]]{{0,2}} ?[:=,] *["']?{_SCHEME})[^\s"'`]++""",
+    ),
+    (
+        "cookie digest",
+        r"""(?i)(?P<before>cookie: (?=[\w.-]+=)|authorization: digest )[^`\n]++""",
     ),
     ("bearer", r"(?i)(?P<before>bearer +)(?=[\w.~+/-]{0,80}\d)[\w.~+/=-]{8,}"),
     ("curl", r"""(?P<before> (?:-u|--user) ["']?[^\s:]{1,200}:)[^\s"']+"""),
@@ -46,16 +52,17 @@ _RULES = (
 # These need one of the names below as well. Compiling them all would slow a small check.
 _NAMED_RULES = (
     (
-        "= :",
-        rf"""(?P<before>{_NAME}(?:_key|_base)?["'\]]{{0,2}}{_TYPE_OF_IT}"""
-        rf""" {{0,8}}(?:={{1,3}}|:=?|=>) {{0,8}}[bru]?(?P<quote>["'`])){_QUOTED}""",
+        "= : | ? (",
+        rf"""(?P<before>{_NAME}(?:_key|_base)?["'\])]{{0,2}}{_TYPE_OF_IT} {{0,8}}{_IS_GIVEN} {{0,8}}"""
+        rf"""(?:Secret\w{{0,8}}\()?[bruf]?(?P<quote>["'`])(?:(?P=quote){{2}})?){_QUOTED}""",
     ),
     ("=", rf"(?P<before>(?:{_NAME}|[?&](?:key|sig))=(?!=))(?![\w.]*+[(\[]){_BARE}"),
+    (":", rf"(?P<before>{_IN_CAPITALS}{_NAME}: +)(?=[^\s$])(?![\w.]*+[(\[]|str\b){_BARE}"),
     ("--", rf"(?P<before>--{_NAME} +)(?=[^-]){_BARE}"),
     (
         " ".join("0123456789!@#%^*+/"),
-        rf"(?P<before>(?:{_NAME}|authorization)(?: *[:=] *| (?:is |to )?)[\"'`]?)"
-        rf"{_LIKE_A_VALUE}(?![\w.-]*/[\w/.-]*\.[a-z]{{1,4}}\b|/){_BARE}",
+        rf"(?P<before>(?:{_NAME}|authorization)`?(?: *[:=] *| (?:is |to )?)[\"'`]?)"
+        rf"{_LIKE_A_VALUE}(?![\w.-]*/[\w/.-]*\.[a-z]{{1,4}}\b|/)[^\s\"'`,;]++",
     ),
 )
 _NAMES = "pass pwd secret token credential sig key authorization".split()

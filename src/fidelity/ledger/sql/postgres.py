@@ -85,8 +85,10 @@ class PostgresStore(SqlStore):
         rows = self.query("""
             SELECT relname::text FROM pg_class c
             WHERE relnamespace = 'fidelity'::regnamespace AND relkind IN ('r', 'p')
-            AND (relname = ANY(?) OR relispartition) AND NOT EXISTS (SELECT FROM pg_trigger
-                WHERE tgrelid = c.oid AND tgname = 'append_only' AND tgenabled = 'A')
+            AND (relname = ANY(?) OR relispartition)
+            AND 1 + (relname = 'blobs')::int > (
+                SELECT count(*) FROM pg_trigger WHERE tgrelid = c.oid
+                AND tgname IN ('append_only', 'only_erased') AND tgenabled = 'A')
             ORDER BY 1""", list(_INSERTED))  # fmt: skip
         return [table for (table,) in rows]
 

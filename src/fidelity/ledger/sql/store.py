@@ -13,7 +13,7 @@ from fidelity.ledger.sql import appending
 from fidelity.ledger.sql.database import Row
 from fidelity.ledger.sql.tables import TABLES
 from fidelity.ledger.sql.tree import BLOCK, Tree
-from fidelity.ledger.store import Entry, Fault, Inspection, R
+from fidelity.ledger.store import BlobName, Entry, Fault, Inspection, R
 from fidelity.model.errors import DamagedLedgerError, LedgerError
 from fidelity.system.aside import Aside, cores
 
@@ -111,6 +111,22 @@ class SqlStore(ABC):
             *tests.values(),
         )
         return [_entry(kind, *row) for row in rows]
+
+    def blob_names(
+        self, id_prefix: str = "", *, limit: int, before: int | None = None
+    ) -> list[BlobName]:
+        span = id_prefix, id_prefix + _AFTER_ANY_DIGIT
+        test, values = (
+            ("id >= ? AND id < ?", span) if id_prefix else ("seq < ?", (before or 2**53,))
+        )
+        rows = self.query(
+            "SELECT seq, id, scorecard, type FROM fidelity.evidence "
+            f"WHERE organisation = ? AND {test} ORDER BY seq {'+ 0' if id_prefix else ''} DESC "
+            f"LIMIT {int(limit)}",
+            self.organisation,
+            *values,
+        )
+        return [BlobName(*row) for row in rows]
 
     def blob(self, seq: int) -> bytes | None:
         sql = "SELECT content::bytea FROM fidelity.blobs WHERE organisation = ? AND seq = ?"

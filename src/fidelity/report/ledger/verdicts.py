@@ -34,9 +34,12 @@ def ledger_as_text(checked: Verification, view: View) -> str:
     inspection = checked.inspection
     if checked.fault:
         lines = [f"Ledger: {checked.place}", *inspection.warnings]
-        return _failure(
-            view, checked.fault, [*lines, "Keep a copy as it is, then restore a backup."]
+        remedy = (
+            "Check the seal, --key and --org. If they are right, the ledger or seal was replaced."
+            if checked.foreign_seal
+            else "Keep a copy as it is, then restore a backup."
         )
+        return _failure(view, checked.fault, [*lines, remedy])
     erased = f", and {inspection.erased:,} erased" if inspection.erased else ""
     blobs = count(inspection.blobs, "evidence blob")
     lines = [
