@@ -40,6 +40,8 @@ class ExpectedResponse(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     headers: dict[str, str] = {}
     body: Any = None
     """JSON that the response must contain."""
+    text: Text | None = None
+    """Text that the response must contain, for one that is not JSON."""
 
 
 class ApiResponse(_WebCheck, frozen=True, kw_only=True, tag="api_response"):
@@ -53,14 +55,29 @@ class HealthCheck(_WebCheck, frozen=True, kw_only=True, tag="health_check"):
     expect: ExpectedResponse = ExpectedResponse()
 
 
-class Screenshot(_WebCheck, frozen=True, kw_only=True, tag="screenshot"):
+class Viewport(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    width: Annotated[int, Meta(ge=1, le=7680)] = 1280
+    height: Annotated[int, Meta(ge=1, le=4320)] = 720
+
+
+class _PageCheck(_WebCheck, frozen=True, kw_only=True):
+    text: Text | None = None
+    """Text that the page must show."""
+    viewport: Viewport = Viewport()
+
+
+class Screenshot(_PageCheck, frozen=True, kw_only=True, tag="screenshot"):
     baseline: Text | None = None
+    """A file, or `sha256:` and the hash of a stored image."""
     max_difference: Percent = 1.0
+    full_page: bool = False
 
 
-class Console(_WebCheck, frozen=True, kw_only=True, tag="console"):
+class Console(_PageCheck, frozen=True, kw_only=True, tag="console"):
     max_errors: Count = 0
     max_warnings: Count | None = None
+    ignore: tuple[Text, ...] = ()
+    """A message that holds any of these is not counted."""
 
 
 class SuiteResult(_Check, frozen=True, kw_only=True, tag="test_result"):
