@@ -96,7 +96,7 @@ class Events:
         elif event.action in _ENDINGS:
             subject.status = _ENDINGS[event.action]
             self.ended += bool(event.test)
-        elif found := _NOT_BUILT.match(event.output):
+        elif not event.test and (found := _NOT_BUILT.match(event.output)):
             self._fail_build(package, found[1])
         elif event.output and not _FRAMING.match(event.output):
             subject.output.append(event.output)

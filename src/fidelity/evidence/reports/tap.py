@@ -1,6 +1,7 @@
 """TAP as test cases, with what node:test, node-tap and tape put in their YAML blocks."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ class _Above(NamedTuple):
 
 def read(text: str) -> Results:
     stream = Stream(text)
-    if stream.top.plan is None and stream.bail_out is None:
+    if not stream.top.plans and stream.bail_out is None:
         raise malformed("the TAP has no plan (1..N), so it may be cut short")
     found = list(_read_level(stream.top, _Above()))
     found += _read_level(Level(stream.unfinished), _Above())
@@ -42,14 +43,15 @@ def read(text: str) -> Results:
 def _read_level(level: Level, above: _Above) -> Iterator[Case | Problem]:
     for place, point in enumerate(level.points, 1):
         yield from _read_point(point, point.description or f"test {point.number or place}", above)
-    if level.plan is None:
+    if not level.plans:
         return
-    numbers = [point.number for point in level.points if point.number is not None]
-    planned, ran, whose = len(level.plan), len(level.points), " ".join(above.titles) or "the run"
+    numbers = Counter(point.number for point in level.points if point.number is not None)
+    planned, ran = sum(map(len, level.plans)), len(level.points)
+    whose = " ".join(above.titles) or "the run"
     if planned != ran:
         yield Problem(f"{whose} planned {planned} tests and reported {ran}", WRITE_AGAIN)
-    elif not all(number in level.plan for number in numbers):
-        yield Problem(f"{whose} reported tests that are outside its plan", WRITE_AGAIN)
+    elif numbers - Counter(number for plan in level.plans for number in plan):
+        yield Problem(f"{whose} reported a test twice, or outside its plan", WRITE_AGAIN)
 
 
 def _read_point(point: Point, title: str, above: _Above) -> Iterator[Case | Problem]:

@@ -18,7 +18,8 @@ class Level:
     """The stream itself, or one subtest."""
 
     points: list["Point"] = field(default_factory=list)
-    plan: range | None = None
+    plans: list[range] = field(default_factory=list)
+    """Several files' output, one after another, has a plan for each."""
 
 
 @dataclass
@@ -70,10 +71,7 @@ class Stream:
             self._last.subtest = self._close_below(depth)
             self._level(depth).points.append(self._last)
         elif found := _PLAN.fullmatch(line):
-            level, first = self._level(depth), int(found[1])
-            # Several files' output, one after another, has a plan for each.
-            before = len(level.plan or ())
-            level.plan = range(first, max(first, int(found[2]) + 1) + before)
+            self._level(depth).plans.append(range(int(found[1]), int(found[2]) + 1))
             self._last = None
         elif line == "}" and depth + 1 < len(self._open) and self._open[depth].points:
             # A buffered subtest comes after its point, in braces.
