@@ -1,0 +1,81 @@
+"""Reads what runtime/tracer.cjs writes: one JSON record a line, from all processes of a run."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from fidelity.evidence.suites.base import Status
+from fidelity.model import limits
+from fidelity.model.errors import CannotRunError
+
+
+class Entered(Struct, tag=True):
+    key: str
+    ids: list[str]
+    last: bool = False
+
+
+class Ended(Struct, tag=True):
+    """A later record with the same key takes its place, as after a retry."""
+
+    key: str
+    file: str
+    titles: tuple[str, ...]
+    status: Status
+    line: int = 0
+    defined: tuple[str, ...] = ()
+    """Lines of a stack trace, as `failed` is."""
+    failed: tuple[str, ...] = ()
+    message: str = ""
+    assertions: int | None = None
+
+
+class Mishap(Struct, tag=True):
+    """An error that belongs to no one test."""
+
+    file: str
+    message: str
+
+
+_RECORD: msgspec.json.Decoder[Entered | Ended | Mishap] = msgspec.json.Decoder(
+    Entered | Ended | Mishap
+)
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        path.touch()
+        self.path = path
+        self.ended: dict[str, Ended] = {}
+        self.mishaps: list[Mishap] = []
+        self.entered: dict[str, set[str]] = defaultdict(set)
+        self.closed: set[str] = set()
+        """The keys of the tests for which `entered` is whole."""
+        self._offset = 0
+
+    def catch_up(self) -> None:
+        if self.path.stat().st_size > limits.TEST_REPORT_BYTES:
+            problem = f"the record of the tests grew past {limits.TEST_REPORT_BYTES:,} bytes"
+            raise CannotRunError(problem, "Check one package at a time.")
+        with self.path.open("rb") as file:
+            file.seek(self._offset)
+            whole, newline, _ = file.read().rpartition(b"\n")
+        self._offset += len(whole + newline)
+        for line in whole.splitlines():
+            try:
+                self._take(_RECORD.decode(line))
+            except msgspec.DecodeError:
+                continue  # Cut short, by a process that was killed as it wrote.
+
+    def _take(self, record: Entered | Ended | Mishap) -> None:
+        if isinstance(record, Ended):
+            self.ended[record.key] = record
+        elif isinstance(record, Mishap):
+            self.mishaps.append(record)
+        # A process that outlives the test that started it goes on to work for other tests.
+        elif record.last or record.key not in self.closed:
+            self.entered[record.key].update(record.ids)
+            if record.last:
+                self.closed.add(record.key)
