@@ -70,9 +70,10 @@ def _long_scene(tmp_path_factory):
 
 
 @pytest.fixture
-def browser_scene(_long_scene, offline_chromium, monkeypatch):
+def browser_scene(_long_scene, offline_chromium, monkeypatch, tmp_path):
     """One browser serves a module's tests, as it serves a run."""
     monkeypatch.setenv("FIDELITY_CHROMIUM", str(offline_chromium))
+    monkeypatch.setenv("TMPDIR", str(tmp_path))  # A browser that is killed leaves its profile.
     _long_scene.secrets.clear()
     return _long_scene
 

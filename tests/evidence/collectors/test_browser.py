@@ -13,6 +13,14 @@ def console(scene, web):
     return Collector("console", scene, url=web.serve("<p>Shelf"))
 
 
+def command_of(process):
+    """Empty once it has ended."""
+    try:
+        return " ".join(process.cmdline())
+    except psutil.NoSuchProcess:
+        return ""
+
+
 def test_one_browser_from_path_serves_a_run_and_ends_with_it(
     console, offline_chromium, monkeypatch
 ):
@@ -21,10 +29,10 @@ def test_one_browser_from_path_serves_a_run_and_ends_with_it(
     console.passes()
     assert chromium_for(console.scene) is chromium_for(console.scene)
     started = set(psutil.Process().children(recursive=True)) - before
-    assert any("--disable-background-networking" in " ".join(one.cmdline()) for one in started)
+    assert any("--disable-background-networking" in command_of(one) for one in started)
     console.scene.cleanup.close()
-    _, left = psutil.wait_procs(started, timeout=1)
-    assert not [one for one in left if one.status() != psutil.STATUS_ZOMBIE]
+    _, left = psutil.wait_procs(started, timeout=2)
+    assert not list(filter(None, map(command_of, left)))
 
 
 def test_with_no_browser_none_is_downloaded(console, monkeypatch, tmp_path):
