@@ -142,7 +142,7 @@ def test_what_does_not_build_fails_no_case_and_stops_no_other_program(project, r
     assert re.search(r"typo does not build: .*`nowhere`", causes(results))
 
 
-def test_a_missing_crate_is_not_downloaded(project, run, monkeypatch, tmp_path):
+def test_a_missing_crate_is_not_downloaded(project, run):
     needs = '[dependencies]\nleft-out = "1"\n'
     project.write({"Cargo.toml": manifest("shop", needs), "src/lib.rs": TESTED})
     with pytest.raises(CannotRunError, match="left-out") as caught:

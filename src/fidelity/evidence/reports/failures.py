@@ -7,6 +7,8 @@ from fidelity.evidence.suites.base import Problem
 from fidelity.model import limits
 
 SCRIPT_NAME = re.compile(r"\S+\.(?:[cm]?[jt]sx?|py|t|bats)")
+MOCHA_HOOK = re.compile(r'"(?:before|after) (?:all|each)" hook')
+NODE_HOOK_FAILURES = ("hookFailed", "cancelledByParent")
 _FRAME = re.compile(r'(?<![\w.-])([\w.-]++)(?:", line |:)(\d{1,9})\b')
 _CHARACTERS_SEARCHED = 50_000
 

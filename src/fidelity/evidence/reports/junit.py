@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from xml.etree.ElementTree import Element
 
-from fidelity.evidence.reports.failures import SCRIPT_NAME, line_reached, message_of, outside_tests
+from fidelity.evidence.reports.failures import (
+    MOCHA_HOOK,
+    NODE_HOOK_FAILURES,
+    SCRIPT_NAME,
+    line_reached,
+    message_of,
+    outside_tests,
+)
 from fidelity.evidence.reports.refusal import whole_number
 from fidelity.evidence.suites.base import Case, Problem, Results, Status
 
@@ -16,15 +23,13 @@ _NODE_CLASS = "test"
 _NOT_RUN = ("skipped", "disabled", "notrun", "ignored", "pending")
 _PYTEST_OUTSIDE = ("collection failure", "internal error")
 _PYTEST_FIXTURE = re.compile(r"failed on (?:setup|teardown) with|test (?:setup|teardown) failure")
-_NODE_HOOK = ("hookFailed", "cancelledByParent")
 _SET_UP_FRAME = re.compile(
-    r"RunBefores\.invokeMethod|\.interceptBeforeEachMethod\(|, in (?:setUp|asyncSetUp)$", re.M
+    r"RunBefores\.invokeMethod|\.interceptBeforeEachMethod\(|, in (?:setUp|asyncSetUp)$"
+    r"|at _callCircusHook ",
+    re.M,
 )
-# The names under which Surefire and Gradle, unittest and Mocha report a failure that is no test's.
-_NO_TEST = re.compile(
-    r"initializationError$|classMethod$|(?:setUp|tearDown)(?:Class|Module)\b"
-    r'|.*"(?:before|after) (?:all|each)" hook'
-)
+# The names under which Surefire and Gradle, and unittest, report a failure that is no test's.
+_NO_TEST = re.compile(r"initializationError$|classMethod$|(?:setUp|tearDown)(?:Class|Module)\b")
 _NO_CLASS = ("unittest.loader._FailedTest", "Test suite failed to run")
 _SEVERITY = (Status.PASSED, Status.SKIPPED, Status.BROKEN, Status.FAILED)
 
@@ -84,7 +89,7 @@ def _is_no_test(name: str, classname: str, fault: Element) -> bool:
     return (
         fault.get("message") in _PYTEST_OUTSIDE
         or classname in _NO_CLASS
-        or bool(_NO_TEST.match(name) or SCRIPT_NAME.fullmatch(name))
+        or bool(_NO_TEST.match(name) or MOCHA_HOOK.search(name) or SCRIPT_NAME.fullmatch(name))
         # gotestsum, for a package that did not build or start.
         or name == "TestMain"
         # Surefire, for a class whose set-up failed.
@@ -108,7 +113,7 @@ def _status(element: Element, faults: Sequence[Element]) -> Status:
     fault = faults[0]
     in_set_up = (
         (fault.tag == "error" and _PYTEST_FIXTURE.match(fault.get("message", "")))
-        or fault.get("type") in _NODE_HOOK
+        or fault.get("type") in NODE_HOOK_FAILURES
         or _SET_UP_FRAME.search(fault.text or "")
     )
     # Elsewhere an <error> is any exception but a failed assertion, and so the test's own.

@@ -1,20 +1,25 @@
-"""TAP as test cases, with what node:test, node-tap and tape put in their YAML blocks."""
+"""TAP as test cases, with what node:test, node-tap, tape and Vitest put in their YAML blocks."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import yaml
 
-from fidelity.evidence.reports.failures import SCRIPT_NAME, line_reached, message_of, outside_tests
+from fidelity.evidence.reports.failures import (
+    MOCHA_HOOK,
+    NODE_HOOK_FAILURES,
+    SCRIPT_NAME,
+    line_reached,
+    message_of,
+    outside_tests,
+)
 from fidelity.evidence.reports.refusal import WRITE_AGAIN, malformed, whole_number
 from fidelity.evidence.reports.tap_stream import Level, Point, Stream
 from fidelity.evidence.suites.base import Case, Problem, Results, Status
 
 _LOCATION = re.compile(r"(?:[^(]*\()?(.+?):(\d{1,9}):\d+\)?")
 _NODE_SUITE = re.compile(r"^type: '?suite\b", re.MULTILINE)
-_NODE_HOOK = ("hookFailed", "cancelledByParent")
 _YAML_CHARACTERS = 100_000
 
 
@@ -45,16 +50,21 @@ def _read_level(level: Level, above: _Above) -> Iterator[Case | Problem]:
         yield from _read_point(point, point.description or f"test {point.number or place}", above)
     if not level.plans:
         return
-    numbers = Counter(point.number for point in level.points if point.number is not None)
+    # node:test gives some numbers twice, so that alone is let by.
+    numbers = {point.number for point in level.points if point.number is not None}
     planned, ran = sum(map(len, level.plans)), len(level.points)
     whose = " ".join(above.titles) or "the run"
     if planned != ran:
         yield Problem(f"{whose} planned {planned} tests and reported {ran}", WRITE_AGAIN)
-    elif numbers - Counter(number for plan in level.plans for number in plan):
-        yield Problem(f"{whose} reported a test twice, or outside its plan", WRITE_AGAIN)
+    elif numbers.difference(*level.plans):
+        yield Problem(f"{whose} reported a test that is outside its plan", WRITE_AGAIN)
 
 
 def _read_point(point: Point, title: str, above: _Above) -> Iterator[Case | Problem]:
+    # Vitest's flat form has the file and the suites in each description.
+    file, flat, rest = title.partition(" > ")
+    if flat and SCRIPT_NAME.fullmatch(file):
+        title, above = rest.replace(" > ", " "), above._replace(path=file)
     is_file = SCRIPT_NAME.fullmatch(title) is not None
     own = _Above(
         above.titles if is_file and point.subtest else (*above.titles, title),
@@ -74,8 +84,11 @@ def _read_point(point: Point, title: str, above: _Above) -> Iterator[Case | Prob
     notes = _notes(point)
     if Status.FAILED in statuses or notes.get("failureType") == "subtestsFailed":
         return
-    if is_suite or is_file:
-        yield outside_tests(f"{title} failed outside any test", _said(point, notes))
+    if is_suite or is_file or MOCHA_HOOK.search(title):
+        # node:test passes on what a file printed as comments, before the file's point.
+        printed = point.comments_before if "exitCode" in notes else []
+        said = "\n".join([*printed, _said(point, notes)])
+        yield outside_tests(f"{title} failed outside any test", said)
     else:
         yield _failure(point, notes, own)
 
@@ -85,7 +98,7 @@ def _failure(point: Point, notes: Mapping[str, object], own: _Above) -> Case:
     path = path or own.path
     return Case(
         name=" ".join(own.titles),
-        status=Status.BROKEN if notes.get("failureType") in _NODE_HOOK else Status.FAILED,
+        status=Status.BROKEN if notes.get("failureType") in NODE_HOOK_FAILURES else Status.FAILED,
         path=path,
         line=line,
         message=message_of(_said(point, notes)),
@@ -108,9 +121,10 @@ def _text(notes: object, key: str) -> str:
 
 
 def _said(point: Point, notes: Mapping[str, object]) -> str:
-    if error := _text(notes, "error") or _text(notes, "message"):
-        return ": ".join(filter(None, (_text(notes, "name"), error)))
-    return point.yaml.removeprefix("---") or "\n".join(point.comments)
+    for holder in (notes, notes.get("error")):
+        if error := _text(holder, "error") or _text(holder, "message"):
+            return ": ".join(filter(None, (_text(holder, "name"), error)))
+    return point.yaml.removeprefix("---") or "\n".join(point.comments_after)
 
 
 def _place(notes: Mapping[str, object]) -> tuple[str, int]:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 _POINT = re.compile(r"(not )?ok(?:\s+(\d{1,18}))?(?:\s+-)?(?:\s+(.*))?")
 _PLAN = re.compile(r"(\d{1,18})\.\.(\d{1,18})(?:\s+#.*)?")
 _DESCRIPTION = re.compile(r"(?:\\.|[^#])*+")
-_DIRECTIVE = re.compile(r"(?i)#\s*(?:skip|todo\b)")
+_DIRECTIVE = re.compile(r"(?i)#\s*(?:skip|todo)")
 _TIME = re.compile(r"# time=\S+$")
+_TOTAL = re.compile(r"# (?:tests|pass|fail) +\d+")
 _SUBTEST_INDENT = 4
 _DEEPEST = 100
 
@@ -30,7 +31,8 @@ class Point:
     excused: bool
     """It has a SKIP or TODO directive."""
     yaml: str = ""
-    comments: list[str] = field(default_factory=list)
+    comments_before: list[str] = field(default_factory=list)
+    comments_after: list[str] = field(default_factory=list)
     subtest: Level | None = None
 
 
@@ -40,6 +42,7 @@ class Stream:
         self.bail_out: str | None = None
         self._open = [self.top]
         self._last: Point | None = None
+        self._comments: list[str] = []
         lines, at = text.split("\n"), 0
         while at < len(lines) and self.bail_out is None:
             if self._last and not self._last.yaml and lines[at].strip() == "---":
@@ -63,11 +66,13 @@ class Stream:
     def _read_line(self, line: str, indent: int) -> None:
         depth, misaligned = divmod(indent, _SUBTEST_INDENT)
         if misaligned or depth > _DEEPEST:
-            return
-        if line.lower().startswith("bail out!"):
+            # Mocha gives a failure's message and stack as indented text.
+            self._comments.append(line)
+        elif line.lower().startswith("bail out!"):
             self.bail_out = line.partition("!")[2].strip()
         elif found := _POINT.fullmatch(line):
             self._last = _point(found)
+            self._last.comments_before, self._comments = self._comments, self._last.comments_after
             self._last.subtest = self._close_below(depth)
             self._level(depth).points.append(self._last)
         elif found := _PLAN.fullmatch(line):
@@ -78,8 +83,8 @@ class Stream:
             self._open[depth].points[-1].subtest = self._close_below(depth)
         elif line.startswith("# Subtest"):
             self._last = None
-        elif line.startswith("#") and self._last:
-            self._last.comments.append(line[1:].strip())
+        elif line.startswith("#") and not _TOTAL.fullmatch(line):
+            self._comments.append(line[1:].strip())
 
     def _level(self, depth: int) -> Level:
         self._open += [Level() for _ in range(depth + 1 - len(self._open))]

@@ -62,7 +62,7 @@ class _Go:
         self._deadline = time.monotonic() + workshop.seconds
         self._folder = workshop.index.root.absolute() / folder
         self._environment = environment_for(workshop.index.root, folder) | _OFFLINE
-        self._environment["GOCACHE"] = str(workshop.cache.absolute() / "go-build")
+        self._environment.setdefault("GOCACHE", str(workshop.cache.absolute() / "go-build"))
         # The user's flags stay, such as -tags, but for the one that lets go.mod be rewritten.
         flags = self("env", "GOFLAGS")
         if flags.status == 0 and "-mod=mod" in flags.output:
