@@ -48,13 +48,13 @@ def evaluate(project, code, expression, blanked=()):
     node = need("node", apt=["nodejs"], conda=["nodejs"])
     value, seen = json.loads(subprocess.check_output([node, "-e", SPY + program + ending]))
     symbols = project.index().files["code.js"].symbols
-    return value, [symbols[int(name.partition(".")[2])].name for name in seen]
+    return value, [symbols[int(name.partition(".")[2])].name for name in seen if "." in name]
 
 
 @pytest.mark.parametrize(
     ("code", "expression", "value"),
     [
-        ("function f() { 'use strict'\n return this === undefined }", "f()", True),
+        ("function f() { 'use strict' // so\n return this === undefined }", "f()", True),
         ("const f = () => ({ é: 1 })", "f()", {"é": 1}),
         ("const f = a => b => a + b", "f(1)(2)", 3),
         ("function f() {return x => x}", "f()(4)", 4),
@@ -80,8 +80,14 @@ def test_a_function_still_works_where_it_is_sent_as_text(project):
     assert evaluate(project, "const f = (a) => a * 2", sent) == (4, [])
 
 
+def test_a_script_keeps_its_directive_and_its_value(project):
+    code = "'use strict'\nfunction f() { return this === undefined }\nf()"
+    script = json.dumps(rewritten(project.write({"script.js": code}), "script.js"))
+    assert evaluate(project, "", f"require('node:vm').runInNewContext({script})") == (True, [])
+
+
 def test_a_blanked_constructor_still_calls_super(project):
-    code = "class A extends Array { constructor() { super(3)\n this.size = 1 } }"
+    code = "class A extends Array { constructor() { super(3) // so\n this.size = 1 } }"
     made = "[new A().length, new A().size]"
     assert evaluate(project, code, made)[0] == [3, 1]
     assert evaluate(project, code, made, {"constructor"})[0] == [3, None]

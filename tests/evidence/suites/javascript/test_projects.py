@@ -142,7 +142,8 @@ def test_a_child_that_outlives_its_test_earns_it_nothing_more(project):
             process.on('message', () => process.send(later(), () => process.disconnect()));
         """,
         "a.test.mjs": f"""
-            {NODE} import {{ fork }} from 'node:child_process'; import {{ once }} from 'node:events';
+            {NODE} import {{ fork }} from 'node:child_process';
+            import {{ once }} from 'node:events';
             let child;
             test('starts', () => {{ child = fork('worker.js'); }});
             test('uses', () => {{ child.send(1); return once(child, 'message'); }});
@@ -158,6 +159,13 @@ def test_a_hang_keeps_the_tests_that_had_ended(project):
     bench = Bench(project.write({"a.test.mjs": tests}), seconds=5).run()
     assert bench.statuses() == {"ends": Status.PASSED}
     assert "had not finished after 5 seconds" in bench.results.problems[-1].cause
+
+
+def test_a_runner_that_a_test_stops_is_not_taken_to_have_finished(project):
+    tests = "test('ends', () => {}); test('leaves', () => process.exit(0));"
+    bench = Bench(install(project.write({"package.json": manifest("jest"), "a.test.js": tests})))
+    (problem,) = bench.run().results.problems
+    assert "jest stopped early" in problem.cause
 
 
 def test_only_the_files_asked_for_need_run(project):

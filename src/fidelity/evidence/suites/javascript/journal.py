@@ -39,9 +39,12 @@ class Mishap(Struct, tag=True):
     message: str
 
 
-_RECORD: msgspec.json.Decoder[Entered | Ended | Mishap] = msgspec.json.Decoder(
-    Entered | Ended | Mishap
-)
+class Finish(Struct, tag=True):
+    """The runner came to its end, which a crash or a `process.exit` keeps it from."""
+
+
+_Record = Entered | Ended | Mishap | Finish
+_RECORD: msgspec.json.Decoder[_Record] = msgspec.json.Decoder(_Record)
 
 
 class Journal:
@@ -53,6 +56,7 @@ class Journal:
         self.entered: dict[str, set[str]] = defaultdict(set)
         self.closed: set[str] = set()
         """The keys of the tests for which `entered` is whole."""
+        self.is_finished = False
         self._offset = 0
 
     def catch_up(self) -> None:
@@ -69,11 +73,13 @@ class Journal:
             except msgspec.DecodeError:
                 continue  # Cut short, by a process that was killed as it wrote.
 
-    def _take(self, record: Entered | Ended | Mishap) -> None:
+    def _take(self, record: _Record) -> None:
         if isinstance(record, Ended):
             self.ended[record.key] = record
         elif isinstance(record, Mishap):
             self.mishaps.append(record)
+        elif isinstance(record, Finish):
+            self.is_finished = True
         # A process that outlives the test that started it goes on to work for other tests.
         elif record.last or record.key not in self.closed:
             self.entered[record.key].update(record.ids)

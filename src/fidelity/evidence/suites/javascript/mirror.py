@@ -124,20 +124,20 @@ class _Mirror:
         if twin.name.startswith(".env"):
             self.secrets.append(twin)
         facts = self._index.files.get(path)
-        functions = probes.product_functions(facts) if facts else []
+        is_probed = facts is not None and probes.takes_probes(facts)
         blanked = sorted(ref.number for ref in self._blanked if ref.path == path)
         stamp = f"{status.st_size} {status.st_ctime_ns} {status.st_ino}"
-        if facts and functions:
-            stamp += f" {__version__} {facts.digest} {functions} {blanked}"
+        if facts and is_probed:
+            stamp += f" {__version__} {facts.digest} {probes.product_functions(facts)} {blanked}"
         name = ascii(path)  # JSON cannot hold a name that is not UTF-8.
         if self._before.get(name) != (stamp, _changed_at(twin)):
             remove(twin)
-            if functions:
+            if is_probed:
                 twin.write_bytes(self._probed(path, blanked))
                 twin.chmod(stat.S_IMODE(status.st_mode))
             else:
                 shutil.copy2(self._root / path, twin)
-            if functions and not blanked:
+            if is_probed and not blanked:
                 # ts-jest checks a file again when the time of one that it imports has changed.
                 os.utime(twin, ns=(status.st_atime_ns, status.st_mtime_ns))
         self._after[name] = stamp, _changed_at(twin)

@@ -5,6 +5,7 @@ is serialised and run elsewhere, and it avoids the slow globals of Jest's sandbo
 """
 
 import hashlib
+import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -22,6 +23,7 @@ _FUNCTIONS = """
 [(function_declaration) (generator_function_declaration) (function_expression)
  (generator_function) (arrow_function) (method_definition)] @function
 """
+_DECLARATIONS = re.compile(r"\.d\.[cm]?ts$")
 _TYPED = frozenset({"ts", "tsx", "mts", "cts"})
 
 
@@ -37,8 +39,14 @@ def file_key(path: str) -> str:
     return hashlib.sha256(path.encode()).hexdigest()[:12]
 
 
+def takes_probes(facts: FileFacts) -> bool:
+    return (
+        facts.language == "javascript" and not facts.test and not _DECLARATIONS.search(facts.path)
+    )
+
+
 def product_functions(facts: FileFacts) -> list[int]:
-    if facts.language != "javascript" or facts.test:
+    if not takes_probes(facts):
         return []
     return [
         number
@@ -52,13 +60,18 @@ def probed(facts: FileFacts, source: bytes, blanked: Collection[int] = ()) -> by
     suffix, code = suffix_of(facts.path), source
     if suffix == "vue":
         suffix, code, _ = vue.split(Draft(facts.path, source, test=False))
-    functions = capture(parsing.parse(suffix, code)[1], _FUNCTIONS).get("function", [])
+    _, tree = parsing.parse(suffix, code)
+    functions = capture(tree, _FUNCTIONS).get("function", [])
     key, typed = file_key(facts.path), suffix in _TYPED
     insertions = [
         insertion
         for number, body in _bodies(facts, functions)
         for insertion in _probe(body, f"{key}.{number}", typed=typed, blank=number in blanked)
     ]
+    # A component's script runs when it is rendered. A file that has no function of its own and
+    # imports nothing cannot enter one.
+    if code is source and (insertions or facts.imports) and not tree.root_node.has_error:
+        insertions += _import_marks(tree.root_node, typed=typed)
     parts, position = [], 0
     for offset, _, text in sorted(insertions):
         parts += [source[position:offset], text.encode()]
@@ -89,6 +102,24 @@ def _decorates(function: Node, start: int) -> bool:
     return False
 
 
+def _call(name: str, *, typed: bool) -> str:
+    return ('("" as any)' if typed else '""') + f'.__fidelity?.("{name}")'
+
+
+def _import_marks(program: Node, *, typed: bool) -> Iterator[_Insertion]:
+    """Around a file's own statements, so that a test which imports it is not credited with them."""
+    start = _start_of_work(program, -1)
+    own = [
+        statement
+        for statement in items(program)
+        if statement.start_byte >= start and not field(statement, "source")
+    ]
+    if own:
+        yield _Insertion(own[0].start_byte, -program.end_byte - 2, f";{_call('+', typed=typed)};")
+        # A declaration leaves the value of a script, which `eval` gives, as it was.
+        yield _Insertion(_end_of(own[-1]), 1, f";{{const[]=[{_call('-', typed=typed)}]}}")
+
+
 def _probe(body: Node, name: str, *, typed: bool, blank: bool) -> Iterator[_Insertion]:
     """A probe gives `undefined`, so a blanked body is skipped.
 
@@ -99,25 +130,34 @@ def _probe(body: Node, name: str, *, typed: bool, blank: bool) -> Iterator[_Inse
     def cast(expression: str, to: str) -> str:
         return f"({expression} as {to})" if typed else expression
 
-    call = cast('""', "any") + f'.__fidelity?.("{name}")'
+    call = _call(name, typed=typed)
     first, last = -(body.end_byte + 1), -body.start_byte
+    start = _start_of_work(body, body.start_byte + 1)
     if body.type != "statement_block":
         opening = f"({cast(call, 'true')}&&(" if blank else f"({call},"
         yield _Insertion(body.start_byte, first, opening)
-        yield _Insertion(body.end_byte, last, "))" if blank else ")")
+        yield _Insertion(_end_of(body), last, "))" if blank else ")")
     elif blank:
-        yield _Insertion(_start_of_work(body), first, f";switch({cast(call, '0')}){{case 0:{{")
+        yield _Insertion(start, first, f";switch({cast(call, '0')}){{case 0:{{")
         yield _Insertion(body.end_byte - 1, last, "}}")
     else:
-        yield _Insertion(_start_of_work(body), first, f";{call};")
+        yield _Insertion(start, first, f";{call};")
 
 
-def _start_of_work(block: Node) -> int:
+def _start_of_work(block: Node, offset: int) -> int:
     """After the directives, and after `super()`, which may have to come first and has to run."""
-    offset, in_prologue = block.start_byte + 1, True
+    in_prologue = True
     for statement in items(block):
         expression = statement.children[0] if statement.type == "expression_statement" else None
-        in_prologue = in_prologue and kind(expression) == "string"
+        is_directive = kind(expression) == "string" or statement.type == "hash_bang_line"
+        in_prologue = in_prologue and is_directive
         if in_prologue or kind(field(expression, "function")) == "super":
-            offset = statement.end_byte
+            offset = _end_of(statement)
     return offset
+
+
+def _end_of(node: Node) -> int:
+    """Without a semicolon, a statement takes in the comment after it, which would hide a probe."""
+    while code := [child for child in node.children if child.type != "comment"]:
+        node = code[-1]
+    return node.end_byte

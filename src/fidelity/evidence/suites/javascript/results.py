@@ -18,6 +18,7 @@ from fidelity.evidence.suites.javascript.probes import file_key, product_functio
 from fidelity.model import limits
 from fidelity.system.redaction import redact
 
+SEE_FOR_YOURSELF = "Run the tests yourself to see the whole error, and fix it."
 _FRAME = re.compile(r"(?P<url>file://)?(?<=[(/ ])(?P<file>/.*?)(?:\?.*)?:(?P<line>\d+):\d+\)?$")
 # The runners count only their own `expect`. Testing Library's queries throw, as assertions do.
 _UNCOUNTED = re.compile(r"\bassert|\.\s*expect\(|\.should\b|\bchai\b|\b(?:get|find)(?:All)?By")
@@ -72,7 +73,7 @@ class Reader:
         lines = text.strip().splitlines() or [""]
         said = next((line for line in lines if re.match(r"\s*\w*Error\b.*:", line)), lines[0])
         cause = f"{place} failed outside its tests: {last_words(said)}"
-        return Problem(cause, "Run the tests yourself to see the whole error, and fix it.")
+        return Problem(cause, SEE_FOR_YOURSELF)
 
     def _definition(self, test: Ended, file: str, name: str) -> tuple[str, int]:
         places = [(file, test.line)] if test.line else list(self._places(test.defined))

@@ -13,14 +13,13 @@ from fidelity.evidence.suites.base import Case, Problem, Results, Status, Worksh
 from fidelity.evidence.suites.javascript.journal import Ended, Journal
 from fidelity.evidence.suites.javascript.launch import SUPPORTED, Launch
 from fidelity.evidence.suites.javascript.mirror import mirrored
-from fidelity.evidence.suites.javascript.results import Reader, file_and_titles
+from fidelity.evidence.suites.javascript.results import SEE_FOR_YOURSELF, Reader, file_and_titles
 from fidelity.evidence.suites.javascript.scripts import NODE, Command
 from fidelity.model.errors import CannotRunError
 from fidelity.system.process import Finished, Process
 
 _POLL_SECONDS = 0.1
 _REPORT = "Run them yourself with coverage, and pass `--report FILE --report COVERAGE`."
-_SEE_FOR_YOURSELF = "Run the tests yourself to see the whole error, and fix it."
 
 
 @dataclass(frozen=True)
@@ -91,6 +90,9 @@ class JavaScriptSuite:
             if status is None and not is_settled():
                 cause = f"{self._name} had not finished after {workshop.seconds:g} seconds"
                 problems.append(Problem(cause, "Allow more time, or fix the test that hangs."))
+            elif status is not None and journal.ended and not journal.is_finished:
+                cause = f"{self._name} stopped early: {last_words(reader.shown(output))}"
+                problems.append(Problem(cause, SEE_FOR_YOURSELF))
             elif not journal.ended or (status and not _any_went_wrong(journal)):
                 self._explain(journal, reader.shown(output), problems)
             return Results(cases=tuple(cases()), problems=tuple(problems))
@@ -101,7 +103,7 @@ class JavaScriptSuite:
             outside = outside_cause(output)
             cause = f"{self._name} {'failed' if journal.ended else 'ran no test'}"
             said = last_words(outside.problem if outside else output)
-            remedy = outside.remedy if outside else _SEE_FOR_YOURSELF
+            remedy = outside.remedy if outside else SEE_FOR_YOURSELF
             problems.append(Problem(f"{cause}: {said}", remedy))
         lacks = all(outside_cause(mishap.message) for mishap in journal.mishaps)
         if not journal.ended and problems and lacks:

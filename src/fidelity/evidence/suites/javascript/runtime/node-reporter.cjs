@@ -1,7 +1,7 @@
 // A reporter for `node --test`, for what only the parent sees: a test file whose process failed.
 'use strict';
 const { resolve } = require('node:path');
-const { reportProblem } = require('./tracer.cjs');
+const { reportFinish, reportProblem } = require('./tracer.cjs');
 
 const KEPT_CHARACTERS = 10_000;
 
@@ -17,4 +17,5 @@ module.exports = async function* (events) {
       if (resolve(data.name) === file) reportProblem(file, printed.get(file) ?? data.details.error);
     }
   }
+  reportFinish();
 };

@@ -6,6 +6,7 @@ const { openSync, writeSync } = require('node:fs');
 const { stringify } = JSON;
 
 const TEST_VARIABLE = '_FIDELITY_TEST';
+const [IMPORT_STARTS, IMPORT_ENDS] = ['+', '-'];
 const LONGEST_MESSAGE = 20_000;
 const journal = openSync(process.env._FIDELITY_JOURNAL, 'a');
 const prefix = `${process.pid}${Math.random()}`;
@@ -16,7 +17,7 @@ let sole;
 let isLoading = false;
 let sandbox;
 
-// Half of a surrogate pair, which a title or a cut message may hold, is not valid in JSON.
+// Half of a surrogate pair, which a title or a cut message may hold, cannot be read as UTF-8.
 const wellFormed = (_, value) => (typeof value === 'string' ? Buffer.from(value).toString() : value);
 function write(record) {
   writeSync(journal, `${stringify(record, record.ids ? null : wellFormed)}\n`);
@@ -28,7 +29,10 @@ function probe(id) {
   if (sole?.entered.has(id)) return;
   // What no test set going, such as a server that a hook started, works for the one that runs.
   const trace = origins.getStore() ?? (isLoading ? undefined : sole);
-  if (trace?.isOpen) trace.entered.add(id);
+  if (!trace?.isOpen) return;
+  if (id === IMPORT_STARTS) trace.imports += 1;
+  else if (id === IMPORT_ENDS) trace.imports = Math.max(trace.imports - 1, 0);
+  else if (trace.imports === 0) trace.entered.add(id);
 }
 
 /** In a process or thread that a test started. It may be killed, so nothing is held back. */
@@ -55,7 +59,7 @@ function setSole(trace) {
 
 class Trace {
   constructor({ isAlone, parent }) {
-    Object.assign(this, { isAlone, parent, key: newKey(), entered: new Set() });
+    Object.assign(this, { isAlone, parent, key: newKey(), entered: new Set(), imports: 0 });
   }
 
   open() {
@@ -114,6 +118,7 @@ module.exports = {
   install,
   probeFor,
   report,
+  reportFinish: () => write({ type: 'Finish' }),
   reportProblem,
   setLoading: (value) => (isLoading = value),
   setSandbox: (value) => (sandbox = value),

@@ -36,5 +36,6 @@ export default class {
     for (const file of this.state.getFiles()) report(file, file.filepath);
     for (const error of this.state.getUnhandledErrors())
       tracer.reportProblem(error?.VITEST_TEST_PATH ?? '', error);
+    tracer.reportFinish();
   }
 }

@@ -39,10 +39,4 @@ export default class extends Runner {
     test.meta.isInJournal = Boolean(trace);
     return super.onAfterRunTask(test);
   }
-
-  /** A test that skips itself has no `onAfterRunTask`. */
-  onAfterRunSuite(suite) {
-    for (const task of suite.tasks) traces.get(task)?.close();
-    return super.onAfterRunSuite(suite);
-  }
 }
