@@ -7,6 +7,8 @@ from fidelity.evidence.suites.base import Workshop
 from fidelity.model.errors import CannotRunError
 from programs import need
 
+# The standard library is built once for these tests, which is quicker without inlining.
+QUICK = "-gcflags=all=-l"
 MODULE = {"go.mod": "module example.com/shop\n\ngo 1.19\n"}
 PRICES = {
     "prices/prices.go": """
@@ -67,6 +69,7 @@ def cache(tmp_path_factory):
 def run(project, tmp_path, cache, monkeypatch):
     program = need("go", apt=["golang-go"], conda=["go-nocgo"])
     monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("GOFLAGS", QUICK)
 
     def run(files=(), seconds=300, progress=lambda _: None):
         index = project.index()
@@ -116,7 +119,7 @@ def test_only_the_packages_of_the_files_asked_for_run(project, run):
 
 
 def test_what_does_not_build_fails_no_case_and_stops_no_other_package(project, run, monkeypatch):
-    monkeypatch.setenv("GOFLAGS", "-mod=mod")
+    monkeypatch.setenv("GOFLAGS", f"{QUICK} -mod=mod")
     project.write(MODULE | PRICES | package("typo", "func TestTypo(t *testing.T) { nowhere() }"))
     project.write(package("wrong", "func TestWrong(t *testing.T) {}"))
     project.write({"wrong/wrong.go": "package wrong\n\nvar N int = nothing\n"})
@@ -154,7 +157,7 @@ def test_a_panic_fails_its_own_test_and_says_nothing_of_the_rest(project, run):
 
 
 def test_gos_own_timeout_fails_no_case(project, run, monkeypatch):
-    monkeypatch.setenv("GOFLAGS", "-timeout=1s")
+    monkeypatch.setenv("GOFLAGS", f"{QUICK} -timeout=1s")
     body = "func TestHangs(t *testing.T) { time.Sleep(time.Hour) }\nfunc TestAfter(t *testing.T) {}"
     project.write(MODULE | package("slow", body, '"testing"; "time"'))
     results = run()
@@ -175,7 +178,7 @@ def test_a_run_that_is_stopped_keeps_the_cases_that_ended(project, run, monkeypa
     # The time runs out when the first test has ended, however slow the machine.
     real_wait = go.process.Process.wait
     monkeypatch.setattr(go.process.Process, "wait", wait)
-    monkeypatch.setenv("GOFLAGS", "-timeout=30s")
+    monkeypatch.setenv("GOFLAGS", f"{QUICK} -timeout=30s")
     results = run(progress=ended.append)
     assert statuses(results) == {"TestQuick": "passed"}
     assert "was stopped" in causes(results)
