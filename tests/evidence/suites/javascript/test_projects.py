@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fidelity.evidence.suites.base import Status
-from node_packages import CURRENT, Bench, install, manifest
+from node_packages import Bench, install, manifest
 
 NODE = "import test from 'node:test'; import assert from 'node:assert';"
 PRICE = "export function price(net: number): number {\n  const tax = 2;\n  return net + tax;\n}"
@@ -52,6 +52,7 @@ def test_jest_judges_snapshots_promised_assertions_and_retries(project):
         test('promised', () => { expect.assertions(1); });
         test('second try', () => expect(tries++).toBe(1));
         test('callback', (done) => { setTimeout(done, 1); });
+        test('arguments', () => expect(process.argv.slice(2)).toEqual([]));
         test.failing('known', () => expect(1).toBe(2));
         test.each([1, 2])('twin', (n) => expect(n).toBe(1));
     """
@@ -61,11 +62,12 @@ def test_jest_judges_snapshots_promised_assertions_and_retries(project):
         ("promised", "failed"),
         ("second try", "passed"),
         ("callback", "passed"),
+        ("arguments", "passed"),
         ("known", "skipped"),
         ("twin", "passed"),
         ("twin", "failed"),
     ]
-    assert len({case.id for case in bench.results.cases}) == 7
+    assert len({case.id for case in bench.results.cases}) == 8
 
 
 def test_vitest_with_vue_jsx_and_jsdom(project):
@@ -168,6 +170,12 @@ def test_a_runner_that_a_test_stops_is_not_taken_to_have_finished(project):
     assert "jest stopped early" in problem.cause
 
 
+def test_tests_are_not_told_to_leave_out_colours(project, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    project.write({"a.test.mjs": f"{NODE} test('colours', () => assert(!process.env.NO_COLOR));"})
+    assert Bench(project).run().statuses() == {"colours": Status.PASSED}
+
+
 def test_only_the_files_asked_for_need_run(project):
     project.write({f"{name}.test.mjs": f"{NODE} test('{name}', () => {{}});" for name in "ab"})
     assert list(Bench(project).run(["b.test.mjs"]).cases) == ["b"]
@@ -179,7 +187,7 @@ def test_vitest_in_each_pool(project, pool):
     test = "import { price } from './price'; test('taxes', () => expect(price(1)).toBe(3));"
     script = manifest(f"vitest --globals --pool {pool}")
     project.write({"package.json": script, "price.ts": PRICE, "a.test.ts": test})
-    assert_proves(Bench(install(project, CURRENT)).run(), "taxes", "price")
+    assert_proves(Bench(install(project)).run(), "taxes", "price")
 
 
 @pytest.mark.peers

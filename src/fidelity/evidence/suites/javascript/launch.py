@@ -56,6 +56,8 @@ class Launch(Struct, frozen=True, kw_only=True):
         above = [f"{place}/node_modules/.bin" for place in self.mirror.parents]
         environment["PATH"] = os.pathsep.join([environment["PATH"], *filter(os.path.isdir, above)])
         environment |= {"PWD": str(self.mirror / self.folder), "npm_lifecycle_event": "test"}
+        if "NO_COLOR" not in os.environ:
+            environment.pop("NO_COLOR", None)  # It would fail a project's tests of its colours.
         for name in _INHERITED_FROM_A_TEST:
             environment.pop(name, None)
         for name, value in self.command.variables:
@@ -89,6 +91,7 @@ def _jest(launch: Launch, given: Arguments, environment: dict[str, str]) -> list
     environment["_FIDELITY_JEST_CHAIN"] = chain
     return [
         *given.options,
+        # From this one on, they are hidden from the tests.
         f"--testRunner={launch.runtime / 'jest-runner.cjs'}",
         f"--reporters={launch.runtime / 'jest-reporter.cjs'}",
         f"--cacheDirectory={launch.cache / 'jest'}",

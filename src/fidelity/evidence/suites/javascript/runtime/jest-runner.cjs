@@ -74,6 +74,12 @@ function listener(file, sandbox) {
   };
 }
 
+/** Without workers, tests see Jest's own command line, and those of a CLI may parse it. */
+function hideOurArguments({ argv }) {
+  const first = argv.findIndex((word) => word.startsWith('--testRunner='));
+  if (first >= 0) argv.splice(first);
+}
+
 module.exports = (globalConfig, config, environment, runtime, file, ...rest) => {
   const circus = findCircus();
   const listen = listener(file, environment.global);
@@ -84,5 +90,6 @@ module.exports = (globalConfig, config, environment, runtime, file, ...rest) => 
   };
   tracer.install(runInContext('String.prototype', environment.getVmContext()));
   tracer.setSandbox(environment.global);
+  hideOurArguments(environment.global.process);
   return (circus.default ?? circus)(globalConfig, config, environment, runtime, file, ...rest);
 };
