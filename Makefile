@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
-BENCHMARKS ?= speed ledger
+BENCHMARKS ?= speed ledger running
 
 .PHONY: test lint test-peers demo bench clean
 

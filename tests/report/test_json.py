@@ -27,6 +27,7 @@ def test_a_deliverable_has_its_finding_scores_and_evidence(readings):
         "unproven": 0,
         "reason": "The reason for T4.",
         "remedy": None,
+        "needs": [],
         "ticked_without_change": False,
         "evidence": [{"type": "code", "path": "app/work.py", "line": 7, "note": "work()"}],
     }

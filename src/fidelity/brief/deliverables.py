@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from fidelity.brief.typed_yaml import Document, line_of
-from fidelity.model.brief import Task, TaskType, key_of_text
+from fidelity.model.app import App
+from fidelity.model.brief import Brief, Task, TaskType, key_of_text
 from fidelity.model.checks import Check, Limitation, Percent, Text
 from fidelity.model.location import Location
 
@@ -21,14 +22,15 @@ class _Deliverable(Struct, frozen=True, kw_only=True):
 
 class _File(Struct, frozen=True):
     name: str = ""
+    app: App | None = None
     deliverables: tuple[_Deliverable, ...] = ()
     features: tuple[_Deliverable, ...] = ()
 
 
-def yaml_tasks(path: str, text: str) -> tuple[Task, ...]:
+def yaml_brief(path: str, text: str) -> Brief:
     document = Document(path, text)
     if document.root is None:
-        return ()
+        return Brief(source=path, supplied=True, tasks=())
     brief = document.read(document.root, _File, "the brief")
     lists = document.fields(document.root, "the brief")
     tasks: dict[str, Task] = {}
@@ -53,4 +55,4 @@ def yaml_tasks(path: str, text: str) -> tuple[Task, ...]:
                 checks=item.checks,
                 limitation=item.limitation,
             )
-    return tuple(tasks.values())
+    return Brief(source=path, supplied=True, tasks=tuple(tasks.values()), app=brief.app)

@@ -41,9 +41,9 @@ def parse_brief(path: str, content: bytes) -> Brief:
     """The brief in `content`, which may hold no task. Raises BriefError if it is malformed."""
     text = decode(path, content)
     if path.lower().endswith((".yaml", ".yml", ".json")):
-        from fidelity.brief.deliverables import yaml_tasks
+        from fidelity.brief.deliverables import yaml_brief
 
-        return _within_limits(Brief(source=path, supplied=True, tasks=yaml_tasks(path, text)))
+        return _within_limits(yaml_brief(path, text))
     from fidelity.brief.checklist import checklist_entries
     from fidelity.brief.outline import Outline
     from fidelity.brief.prose import prose_entries
@@ -67,7 +67,11 @@ def merge(briefs: Sequence[Brief]) -> Brief:
     sources = [brief.source for brief in briefs]
     if len(sources) > _NAMED_SOURCES:
         sources[_NAMED_SOURCES - 1 :] = [f"{len(sources) - _NAMED_SOURCES + 1} more"]
+    apps = [brief.app for brief in briefs if brief.app]
+    if any(app != apps[0] for app in apps):
+        raise BriefError("the briefs start different apps", "Check one of them at a time.")
     merged = Brief(
+        app=next(iter(apps), None),
         source=" and ".join(filter(None, (", ".join(sources[:-1]), sources[-1]))),
         supplied=True,
         tasks=tuple(task for brief in briefs for task in brief.tasks),
@@ -105,6 +109,11 @@ def decode(path: str, content: bytes) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BriefError("this is not UTF-8 text", remedy, path=path, line=line) from error
+
+
+def name_of(root: Path, spec: Path) -> str:
+    """As its tasks will give it. A file that is nowhere is taken to have been in the project."""
+    return _name(root, _locate(root, spec if os.path.lexists(spec) else root / spec))
 
 
 def _locate(root: Path, spec: Path) -> Path:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec import to_builtins
 from msgspec.structs import replace
 
 from fidelity import __version__
@@ -78,11 +79,12 @@ def _with_scores(record: ScorecardRecord, card: Scorecard) -> ScorecardRecord:
         since=card.since,
         plugin=plugins.pop() if len(plugins) == 1 else None,
         plan_summary=f"{card.basis.source}: {claimed:,} of {len(tasks):,} claimed",
-        policy=stored_policy(card.policy),
+        policy=stored_policy(card.policy, card.gate),
         band=scores.band if scores else None,
         counted=scores.counted if scores else 0,
         deliverables=len(tasks),
         false_claims=sum(one.false_claim for one in tasks),
+        runtime_evidence=sum(len(one.evidence) for one in tasks),
         scope_drift=tuple(
             StoredDrift(drift.kind, drift.name, drift.location.path, drift.location.line)
             for drift in card.scope_drift
@@ -94,25 +96,34 @@ def _with_scores(record: ScorecardRecord, card: Scorecard) -> ScorecardRecord:
 def deliverable_records(
     card: Scorecard, scorecard: ScorecardRecord, listing: Listing
 ) -> tuple[list[Record], dict[str, Any]]:
-    """Each deliverable, then its evidence; and the data of that evidence."""
+    """Each deliverable, then its new evidence; and the data of that evidence."""
     records: list[Record] = []
     data, collected = {}, now()
     for deliverable in card.deliverables:
-        citations = deliverable.judgement.citations
-        record = _deliverable(deliverable, scorecard.id, (new_id(),) if citations else ())
-        records.append(record)
-        for identifier in record.evidence:
+        cited = [_cited(one, listing) for one in deliverable.judgement.citations]
+        new = [("code", Provenance.OBSERVED, collected, {"citations": cited})] if cited else []
+        new += [
+            (one.type, one.provenance, one.collected, to_builtins(one))
+            for one in deliverable.evidence
+            if one.record is None
+        ]
+        names = [new_id() for _ in new]
+        kept = [one.record for one in deliverable.evidence if one.record]
+        record = _deliverable(deliverable, scorecard.id, (*names, *kept))
+        stale = tuple(one.record for one in deliverable.evidence if one.record and one.stale)
+        records.append(replace(record, stale_evidence=stale))
+        for name, (kind, provenance, time, content) in zip(names, new, strict=True):
             evidence = EvidenceRecord(
-                id=identifier,
+                id=name,
                 scorecard=scorecard.id,
                 deliverable=record.id,
-                type="code",
-                provenance=Provenance.OBSERVED,
-                collected=collected,
+                type=kind,
+                provenance=provenance,
+                collected=time,
                 tree=scorecard.tree,
             )
             records.append(evidence)
-            data[identifier] = {"citations": [_cited(one, listing) for one in citations]}
+            data[name] = content
     return records, data
 
 
@@ -128,8 +139,9 @@ def _deliverable(one: Deliverable, scorecard: str, evidence: tuple[str, ...]) ->
         task_type=one.task_type,
         plugin=one.plugin or None,
         finding=one.judgement.finding,
-        reason=one.judgement.reason,
-        remedy=one.judgement.remedy,
+        reason=one.reason,
+        remedy=one.remedy,
+        needs=one.needs,
         grade=one.graded.grade,
         ticked_without_change=one.ticked_without_change,
         evidence=evidence,
@@ -166,5 +178,6 @@ def _verdicts(reading: Reading, locks: Locks) -> str:
             f"{_in_hundredths(one.graded, *_SCORES)} {one.ticked_without_change}"
             for one in reading.deliverables
         ]
+        said += [f"{e.collected} {e.stale}" for one in reading.deliverables for e in one.evidence]
         said += sorted(f"{drift.kind} {drift.name}" for drift in reading.scope_drift)
     return digest_of(said)

@@ -21,6 +21,7 @@ from fidelity.ledger.records import (
 from fidelity.ledger.store import Store
 from fidelity.model.brief import Brief, Mark, Task
 from fidelity.model.errors import BriefError, DamagedLedgerError
+from fidelity.model.gate import GateLimits
 from fidelity.model.grading import Policy
 from fidelity.model.plan import ChangeKind, Plan, PlanChange
 from fidelity.system.checkout import Checkout
@@ -38,9 +39,9 @@ class Locks(Struct, frozen=True):
 
 
 class CurrentPlan:
-    def __init__(self, root: Path, brief: Brief | None, policy: Policy) -> None:
+    def __init__(self, root: Path, brief: Brief | None, policy: StoredPolicy) -> None:
         self._root = root
-        self.policy = stored_policy(policy)
+        self.policy = policy
         self._files: dict[str, list[tuple[Task, LockedTask]]] = defaultdict(list)
         for task in brief.tasks if brief else ():
             self._files[task.source.path].append((task, _locked(task)))
@@ -137,8 +138,9 @@ class CurrentPlan:
                 yield _change(ChangeKind.ADDED, task, None, now.description)
 
 
-def stored_policy(policy: Policy) -> StoredPolicy:
-    return StoredPolicy(hundredths(policy.ceiling), policy.ceiling_mode)
+def stored_policy(policy: Policy, gate: GateLimits) -> StoredPolicy:
+    limits = hundredths(gate.approval_over), hundredths(gate.block_over)
+    return StoredPolicy(hundredths(policy.ceiling), policy.ceiling_mode, *limits)
 
 
 def _locked(task: Task) -> LockedTask:
@@ -178,4 +180,5 @@ def _text(task: LockedTask, other: LockedTask) -> str:
 
 
 def _in_words(policy: StoredPolicy) -> str:
-    return f"a ceiling of {policy.ceiling / 100:g} ({policy.ceiling_mode})"
+    gate = f"approval over {policy.approval_over / 100:g}, none over {policy.block_over / 100:g}"
+    return f"a ceiling of {policy.ceiling / 100:g} ({policy.ceiling_mode}), {gate}"

@@ -1,55 +1,87 @@
 """Puts a reading into the ledger. A ledger that cannot be used never costs the report."""
 
-from contextlib import closing
-
 from msgspec.structs import replace
 
 from fidelity.check.as_records import deliverable_records, scorecard_record
-from fidelity.check.plan_lock import CurrentPlan, Locks
+from fidelity.check.earlier import earlier_evidence
+from fidelity.check.plan_lock import CurrentPlan, Locks, stored_policy
+from fidelity.check.proving import Earlier
 from fidelity.check.request import Recording, When
 from fidelity.code.index import CodeIndex
+from fidelity.code.tree import tree_of
 from fidelity.ledger.opening import open_store
 from fidelity.ledger.records import Record, ScorecardRecord
 from fidelity.ledger.store import Access, Store
 from fidelity.model.brief import Brief
 from fidelity.model.errors import LedgerError, NoLedgerError
-from fidelity.model.grading import Policy
 from fidelity.model.plan import Plan
 from fidelity.model.scorecard import Keeping, Reading, Scorecard
 from fidelity.system.checkout import checkout_of
+from fidelity.system.settings import Settings
 
 # Scorecards that agree in these have the very same deliverables and evidence.
 _SAME_INPUT = ("tree", "verdicts", "plan_hash", "basis_source", "since", "version")
 
 
-def keep(
-    reading: Reading, brief: Brief | None, policy: Policy, index: CodeIndex, recording: Recording
-) -> Reading:
-    """The reading, with how its plan has changed and what became of it."""
-    locks, keeping = Locks(), Keeping()
-    writes = recording.when is not When.NEVER
-    try:
+class Keeper:
+    """One check's dealings with the ledger."""
+
+    def __init__(self, index: CodeIndex, recording: Recording) -> None:
+        self._index, self._recording = index, recording
+        self._writes = recording.when is not When.NEVER
+        self._checkout = checkout_of(index.root)
+        self._store: Store | LedgerError
+        try:
+            access = Access.CREATE if self._writes else Access.READ
+            self._store = open_store(recording.organisation, access)
+        except LedgerError as error:
+            self._store = error
+
+    def earlier_evidence(self, brief: Brief) -> Earlier:
+        try:
+            return earlier_evidence(self._opened(), self._checkout.identities[0], brief.source)
+        except LedgerError as error:
+            self.close()
+            self._store = error  # Not to wait for it a second time.
+            return {}
+
+    def keep(
+        self, reading: Reading, brief: Brief | None, settings: Settings, tree: str | None
+    ) -> Reading:
+        """The reading, with how its plan has changed and what became of it."""
+        index, recording, keeping = self._index, self._recording, Keeping()
+        policy = stored_policy(settings.scoring, settings.gate)
         plan = CurrentPlan(index.root, brief if isinstance(reading, Scorecard) else None, policy)
         locks = Locks(Plan(hash=plan.hash))
-        checkout = checkout_of(index.root)
-        access = Access.CREATE if writes else Access.READ
-        with closing(open_store(recording.organisation, access)) as store:
-            locks = plan.against(store, checkout, accept=recording.accept_plan)
-            if writes:
-                record = scorecard_record(reading, locks, checkout, index.tree(), recording)
+        try:
+            store = self._opened()
+            locks = plan.against(store, self._checkout, accept=recording.accept_plan)
+            if self._writes:
+                tree = tree or tree_of(index.digests)
+                record = scorecard_record(reading, locks, self._checkout, tree, recording)
                 keeping = Keeping(_append(store, record, reading, locks, index, recording.when))
-    except NoLedgerError:
-        pass  # Nothing is locked, and nothing was to be recorded.
-    except LedgerError as error:
-        lost = "This check was not recorded" if writes else "The plan's lock could not be read"
-        keeping = Keeping(problem=f"{lost}: {error}. {error.remedy}".strip())
-        locks = Locks(locks.plan and replace(locks.plan, accepted=False))
-    warnings = (*filter(None, [keeping.problem]), *reading.warnings)
-    if isinstance(reading, Scorecard):
-        return replace(reading, plan=locks.plan, keeping=keeping, warnings=warnings)
-    gone = sorted({change.path for change in (locks.plan.changes if locks.plan else ())})
-    missed = (f"The plan that was locked in {path} is gone from there." for path in gone)
-    return replace(reading, keeping=keeping, warnings=(*warnings, *missed))
+        except NoLedgerError:
+            pass  # Nothing is locked, and nothing was to be recorded.
+        except LedgerError as error:
+            lost = "This check was not recorded" if self._writes else "The ledger could not be read"
+            keeping = Keeping(problem=f"{lost}: {error}. {error.remedy}".strip())
+            locks = Locks(locks.plan and replace(locks.plan, accepted=False))
+        warnings = (*filter(None, [keeping.problem]), *reading.warnings)
+        if isinstance(reading, Scorecard):
+            return replace(reading, plan=locks.plan, keeping=keeping, warnings=warnings)
+        gone = sorted({change.path for change in (locks.plan.changes if locks.plan else ())})
+        missed = (f"The plan that was locked in {path} is gone from there." for path in gone)
+        return replace(reading, keeping=keeping, warnings=(*warnings, *missed))
+
+    def close(self) -> None:
+        """It connects again when it is next used."""
+        if not isinstance(self._store, LedgerError):
+            self._store.close()
+
+    def _opened(self) -> Store:
+        if isinstance(self._store, LedgerError):
+            raise self._store
+        return self._store
 
 
 def _append(

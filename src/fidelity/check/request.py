@@ -28,5 +28,13 @@ class Request(Struct, frozen=True, kw_only=True):
     specs: tuple[Path, ...] = ()
     brief_text: str | None = None
     since: str | None = None
+    run: bool = False
+    """Execute the project's tests and the brief's checks."""
+    knock_out: bool = False
+    fresh: bool = False
+    """Collect again even the evidence that still holds."""
+    reports: tuple[Path, ...] = ()
+    rules_from: str | None = None
+    """A revision whose brief and settings outrank the project's own."""
     recording: Recording | None = None
     """None leaves the ledger alone."""

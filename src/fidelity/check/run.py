@@ -1,7 +1,9 @@
 """Checks a project against its brief."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import closing
 from pathlib import Path
+from typing import NamedTuple
 
 from fidelity.brief.load import load_brief
 from fidelity.check import quality
@@ -10,6 +12,9 @@ from fidelity.check.drift import find_drift
 from fidelity.check.footprint import Matched, coarseness, footprint
 from fidelity.check.match.corpus import Corpus, Shelf
 from fidelity.check.match.matcher import Matcher
+from fidelity.check.proof.dossier import Dossier
+from fidelity.check.proof.needs import needs_of
+from fidelity.check.proving import Earlier, prove
 from fidelity.check.request import Request
 from fidelity.check.since import ticked_without_change
 from fidelity.check.task_types import plugin_of, task_type_of
@@ -19,6 +24,7 @@ from fidelity.model.basis import BasisGrade, basis_of
 from fidelity.model.brief import Brief
 from fidelity.model.deliverable import Deliverable
 from fidelity.model.errors import ProjectError
+from fidelity.model.evidence import proof_of
 from fidelity.model.finding import FOUND
 from fidelity.model.grading import grade
 from fidelity.model.scorecard import Reading, Scorecard, Withheld
@@ -27,33 +33,62 @@ from fidelity.system.history import Change, change_since
 from fidelity.system.settings import Settings, load_settings
 
 
-def check(request: Request, progress: Progress | None = None) -> Reading:
-    """Raises FidelityError when the check cannot be made."""
+class _Check(NamedTuple):
+    request: Request
+    settings: Settings
+    brief: Brief | None
+    change: Change | None
+    code: CodeIndex
+    narrate: Callable[[str], None]
+
+
+def check(
+    request: Request,
+    progress: Progress | None = None,
+    narrate: Callable[[str], None] = lambda _: None,
+) -> Reading:
+    """`narrate` is told what a run is busy with. Raises FidelityError if no check can be made."""
     root = request.project
     if not root.is_dir():
         raise ProjectError("this is not a folder", "Give the project's folder.", path=str(root))
     # Whatever can be refused is read before the code, which is the slow part.
-    settings = load_settings(root)
-    brief = _supplied_brief(request, settings)
+    rules = None
+    if request.rules_from is not None:
+        from fidelity.check.base_rules import BaseRules
+
+        rules = BaseRules(root, request.rules_from)
+    settings = rules.settings() if rules else load_settings(root)
+    specs = request.specs or (settings.spec if request.brief_text is None else ())
+    brief = None
+    if specs or request.brief_text is not None:
+        brief = (
+            rules.brief(specs) if rules and specs else load_brief(root, specs, request.brief_text)
+        )
     change = change_since(root, request.since) if request.since is not None else None
 
     index = CodeIndex(root, progress)
-    brief = brief or _discovered_brief(root, index)
-    reading = _read(request, settings, brief, change, index)
+    if brief is None and (brief := _discovered_brief(root, index)) and rules:
+        brief = rules.discovered(brief)
+    job = _Check(request, settings, brief, change, index, narrate)
     if request.recording is None:
-        return reading
-    from fidelity.check.recording import keep
+        return _read(job, lambda _: {})[0]
+    from fidelity.check.recording import Keeper
 
-    return keep(reading, brief, settings.scoring, index, request.recording)
+    with closing(Keeper(index, request.recording)) as keeper:
+
+        def earlier(brief: Brief) -> Earlier:
+            found = keeper.earlier_evidence(brief)
+            if request.run:
+                keeper.close()  # A server may drop a connection that idles through a long run.
+            return found
+
+        reading, tree = _read(job, earlier)
+        return keeper.keep(reading, brief, settings, tree)
 
 
-def _read(
-    request: Request,
-    settings: Settings,
-    brief: Brief | None,
-    change: Change | None,
-    index: CodeIndex,
-) -> Reading:
+def _read(job: _Check, earlier: Callable[[Brief], Earlier]) -> tuple[Reading, str | None]:
+    """With the hash of the files, if a run has changed it."""
+    request, settings, brief, change, index, narrate = job
     with index.tracing():
         readings = quality.measure(index, settings.quality.sarif)
         tasks = brief.tasks if brief else ()
@@ -65,45 +100,56 @@ def _read(
     basis = basis_of(brief, corroborated=_code_corroborates(corpus, plan))
     project, warnings = index.root.resolve().name, brief.warnings if brief else ()
     if brief is None or basis.grade is BasisGrade.WITHHELD:
-        return Withheld(
+        withheld = Withheld(
             project=project,
             basis=basis,
             quality=readings,
             coverage=index.coverage(),
             warnings=warnings,
         )
+        return withheld, None
 
     idle_ticks = ticked_without_change(corpus, plan, change) if change else set()
+    drift = find_drift(corpus, plan, brief.groups, settings.drift.ignore, change)
+    proved = prove(request, settings, brief, corpus, plan, earlier(brief), narrate)
     deliverables = tuple(
-        Deliverable(
-            task=matched.task,
-            task_type=matched.task.task_type or task_type_of(matched.ask),
-            judgement=matched.judgement,
-            graded=grade(matched.task.proposed, matched.judgement, settings.scoring),
-            plugin=matched.task.plugin
-            or plugin_of([*footprint(corpus, matched), *matched.ask.paths], settings.plugins),
-            ticked_without_change=matched.task.source in idle_ticks,
-        )
-        for matched in plan
+        _deliverable(settings, corpus, matched, dossier, matched.task.source in idle_ticks)
+        for matched, dossier in zip(plan, proved.dossiers, strict=True)
     )
-    return Scorecard(
+    card = Scorecard(
         project=project,
         basis=basis,
         policy=settings.scoring,
+        gate=settings.gate,
         scores=score(deliverables),
         deliverables=deliverables,
-        scope_drift=find_drift(corpus, plan, brief.groups, settings.drift.ignore, change),
+        scope_drift=drift,
         since=request.since,
+        ran=request.run or bool(request.reports),
         quality=readings,
         coverage=index.coverage(),
-        warnings=(*warnings, *(() if change else coarseness(corpus, plan))),
+        warnings=(*warnings, *proved.warnings, *(() if change else coarseness(corpus, plan))),
     )
+    return card, proved.tree
 
 
-def _supplied_brief(request: Request, settings: Settings) -> Brief | None:
-    if request.specs or request.brief_text is not None:
-        return load_brief(request.project, request.specs, request.brief_text)
-    return load_brief(request.project, settings.spec, None) if settings.spec else None
+def _deliverable(
+    settings: Settings, corpus: Corpus, matched: Matched, dossier: Dossier, is_idle_tick: bool
+) -> Deliverable:
+    task, evidence = matched.task, dossier.in_order()
+    proof = proof_of(evidence, dossier.required)
+    graded = grade(task.proposed, matched.judgement, settings.scoring, proof)
+    return Deliverable(
+        task=task,
+        task_type=task.task_type or task_type_of(matched.ask),
+        judgement=matched.judgement,
+        graded=graded,
+        plugin=task.plugin
+        or plugin_of([*footprint(corpus, matched), *matched.ask.paths], settings.plugins),
+        ticked_without_change=is_idle_tick,
+        evidence=evidence,
+        needs=needs_of(dossier, graded.grade),
+    )
 
 
 def _discovered_brief(root: Path, index: CodeIndex) -> Brief | None:

@@ -8,6 +8,7 @@ from fidelity import __version__
 from fidelity.cli import history, integrity, upkeep
 from fidelity.cli.check import check
 from fidelity.cli.exits import Status, report_crashes
+from fidelity.cli.gate import gate
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -16,7 +17,7 @@ def commands() -> None:
     """Check what a coding agent says is done against the code."""
 
 
-for command in (check, *history.COMMANDS, *integrity.COMMANDS, *upkeep.COMMANDS):
+for command in (check, gate, *history.COMMANDS, *integrity.COMMANDS, *upkeep.COMMANDS):
     commands.add_command(command)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from fidelity.cli.exits import Status, report_crashes, report_error
+from fidelity.cli.exits import Status, report_crashes, report_error, stop_tidily_on_signals
 from fidelity.cli.options import ANY_PATH, organisation_option
 from fidelity.report import Format
 
@@ -27,6 +27,26 @@ from fidelity.report import Format
     help="Limit scope drift to what changed since this git revision, "
     "and flag boxes ticked since then with no related change.",
 )
+@click.option("--run", is_flag=True, help="Run the project's tests and the brief's checks.")
+@click.option(
+    "--knock-out",
+    is_flag=True,
+    help="As --run, then blank each task's code in a copy, to see that its tests notice.",
+)
+@click.option("--fresh", is_flag=True, help="As --run, and reuse no earlier evidence.")
+@click.option(
+    "--report",
+    "reports",
+    type=ANY_PATH,
+    multiple=True,
+    metavar="FILE",
+    help="A test or coverage report of this code, made elsewhere. Repeatable.",
+)
+@click.option(
+    "--rules-from",
+    metavar="REV",
+    help="Take the brief and fidelity.toml from this git revision, and only ticks from the files.",
+)
 @click.option("--watch", is_flag=True, help="Check again whenever a file changes.")
 @click.option(
     "--format",
@@ -37,6 +57,7 @@ from fidelity.report import Format
     help="The form of the report.",
 )
 @click.option("--output", type=ANY_PATH, metavar="FILE", help="Write the report to this file.")
+@click.option("--sarif", type=ANY_PATH, metavar="FILE", help="Also write SARIF to this file.")
 @click.option("--all", "everything", is_flag=True, help="List every task, and cut no list short.")
 @click.option("--no-record", is_flag=True, help="Keep this run out of the ledger.")
 @click.option("--accept-plan", is_flag=True, help="Lock the plan as it is now, changes and all.")
@@ -52,9 +73,15 @@ def check(
     specs: tuple[Path, ...],
     brief: str | None,
     since: str | None,
+    run: bool,
+    knock_out: bool,
+    fresh: bool,
+    reports: tuple[Path, ...],
+    rules_from: str | None,
     watch: bool,
     format_name: str,
     output: Path | None,
+    sarif: Path | None,
     everything: bool,
     no_record: bool,
     accept_plan: bool,
@@ -65,17 +92,24 @@ def check(
 ) -> Status:
     """Say which claimed tasks are really delivered in the project at PATH (by default, here).
 
-    Nothing in the project is run. Without --spec or --brief, the brief comes from
-    fidelity.toml, or else is guessed and the report says so. The result is kept in the ledger.
+    Nothing in the project is run without --run. Without --spec or --brief, the brief comes
+    from fidelity.toml, or else is guessed and the report says so. The result is kept in the ledger.
 
     \b
     Exit status:
       0  no false claim, or the brief was only a guess
-      1  a task claimed in a supplied brief is missing, a stub or unreachable
+      1  a task claimed in a supplied brief is missing, a stub or unreachable, or fails
       2  the check could not be made
     """
     if accept_plan and (watch or no_record):
         raise click.UsageError("--accept-plan takes one recorded run: no --watch or --no-record.")
+    if rules_from is not None and brief is not None:
+        raise click.UsageError("--rules-from takes its brief from git, so it cannot take --brief.")
+    if sarif and watch:
+        raise click.UsageError("With --watch, use --format sarif in place of --sarif.")
+    run = run or knock_out or fresh
+    if run:
+        stop_tidily_on_signals()
     if not watch:
         # A check builds many objects that live until it ends; scanning them for cycles is waste.
         gc.disable()
@@ -95,12 +129,29 @@ def check(
         model=model or None,
         accept_plan=accept_plan,
     )
-    request = Request(project=path, specs=specs, brief_text=brief, since=since, recording=recording)
+    request = Request(
+        project=path,
+        specs=specs,
+        brief_text=brief,
+        since=since,
+        run=run,
+        knock_out=knock_out,
+        fresh=fresh,
+        reports=reports,
+        rules_from=rules_from,
+        recording=recording,
+    )
     destination = Destination(chosen, output, everything=everything, repeating=watch)
     try:
         confirm_folder(path)
         destination.confirm_usable(request)
-        return keep_checking(request, destination) if watch else check_once(request, destination)
+        if watch:
+            return keep_checking(request, destination)
+        also = None
+        if sarif:
+            also = Destination(Format.SARIF, sarif, everything=True, repeating=False)
+            also.confirm_usable(request)
+        return check_once(request, destination, also)
     except FidelityError as error:
         report_error(error, as_json=chosen is Format.JSON)
         return Status.COULD_NOT_CHECK

@@ -26,9 +26,13 @@ def confirm_folder(project: Path) -> None:
     raise ProjectError("no such folder", "Give the project's folder.", path=str(project))
 
 
-def check_once(request: Request, destination: Destination) -> Status:
+def check_once(
+    request: Request, destination: Destination, also: Destination | None = None
+) -> Status:
     reading = _read(request)
     destination.deliver(reading, request)
+    if also:
+        also.deliver(reading, request)
     _say_what_was_kept(reading, destination)
     return _status_of(reading)
 
@@ -55,7 +59,7 @@ def keep_checking(request: Request, destination: Destination) -> Status:
 
 def _read(request: Request) -> Reading:
     with ProgressLine() as progress:
-        return run.check(request, progress)
+        return run.check(request, progress, progress.say)
 
 
 def _say_what_was_kept(reading: Reading, destination: Destination) -> None:

@@ -26,6 +26,15 @@ def report_error(error: "FidelityError", *, as_json: bool) -> None:
         write_stdout(error_as_json(error), encoding="utf-8")
 
 
+def stop_tidily_on_signals() -> None:
+    """As on Ctrl-C, so that what a run has started is stopped."""
+    import signal
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, signal.default_int_handler)
+
+
 def report_crashes(*, as_json: bool) -> None:
     """Make an uncaught exception exit 2, since Python's own status, 1, means a finding."""
 

@@ -19,6 +19,7 @@ from fidelity.code.mentions import mentioned_entries, template_names
 from fidelity.code.reachability import reach
 from fidelity.code.roles import Role
 from fidelity.code.surfaces import Surface, find_surfaces
+from fidelity.code.tree import digests_of
 from fidelity.model.location import Location
 from fidelity.model.scorecard import Coverage
 from fidelity.system.aside import Aside
@@ -154,15 +155,9 @@ class CodeIndex:
                     methods[symbol.name].append(ref)
         return methods
 
-    def tree(self) -> str:
-        """A hash of the files that were read, committed or not; see docs/ledger-format.md."""
-        lines = []
-        for path in sorted(self.listing.roles, key=str.encode):
-            if facts := self.files.get(path):
-                lines.append(f"{facts.digest}  {path}\n")
-            elif (source := self.listing.source(path)) is not None:
-                lines.append(f"{hashlib.sha256(source).hexdigest()}  {path}\n")
-        return hashlib.sha256("".join(lines).encode()).hexdigest()
+    @cached_property
+    def digests(self) -> dict[str, str]:
+        return digests_of(self.listing, {path: facts.digest for path, facts in self.files.items()})
 
     def coverage(self) -> Coverage:
         listing = self.listing

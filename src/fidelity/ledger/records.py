@@ -61,6 +61,8 @@ class _Record(Struct, frozen=True, kw_only=True, tag_field="kind"):
 class StoredPolicy(Struct, frozen=True):
     ceiling: Score
     ceiling_mode: CeilingMode
+    approval_over: Score = 3_000
+    block_over: Score = 5_000
 
 
 class StoredDrift(Struct, frozen=True):
@@ -113,6 +115,7 @@ class ScorecardRecord(_Record, frozen=True, kw_only=True, tag="scorecard"):
     counted: Count = 0
     deliverables: Count = 0
     false_claims: Count = 0
+    runtime_evidence: Count = 0
     deliverables_of: Id | None = None
     """An earlier scorecard whose deliverables and evidence stand for this one too."""
     verdicts: Digest | None = None
@@ -143,6 +146,9 @@ class DeliverableRecord(_Record, frozen=True, kw_only=True, tag="deliverable"):
     refuted: Score
     ticked_without_change: bool = False
     evidence: tuple[Id, ...] = ()
+    """Some may have been collected for an earlier scorecard."""
+    stale_evidence: tuple[Id, ...] = ()
+    needs: tuple[str, ...] = ()
 
 
 class EvidenceRecord(_Record, frozen=True, kw_only=True, tag="evidence"):

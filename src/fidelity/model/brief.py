@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from msgspec import Struct
 
+from fidelity.model.app import App
 from fidelity.model.checks import Check, Limitation
 from fidelity.model.location import Location
 
@@ -63,6 +64,7 @@ class Brief(Struct, frozen=True, kw_only=True):
     groups: tuple[str, ...] = ()
     """The text of parent tasks, which ask for things too but are not deliverables."""
     warnings: tuple[str, ...] = ()
+    app: App | None = None
 
 
 def key_of_text(text: str) -> str:

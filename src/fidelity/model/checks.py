@@ -12,7 +12,11 @@ Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Method = Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 
 
-class _Check(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, tag_field="type"):
+class _Strict(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    """Defaults are left out of a plan's hash, so that a new field does not change it."""
+
+
+class _Check(_Strict, frozen=True, kw_only=True, tag_field="type"):
     optional: bool = False
     timeout: Seconds = 30.0
 
@@ -35,7 +39,7 @@ class _SearchCheck(_Check, frozen=True, kw_only=True):
             raise ValueError(f"`pattern` is not a regular expression: {error}") from error
 
 
-class ExpectedResponse(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class ExpectedResponse(_Strict, frozen=True, kw_only=True):
     status: Annotated[int, Meta(ge=100, le=599)] | None = None
     headers: dict[str, str] = {}
     body: Any = None
@@ -55,7 +59,7 @@ class HealthCheck(_WebCheck, frozen=True, kw_only=True, tag="health_check"):
     expect: ExpectedResponse = ExpectedResponse()
 
 
-class Viewport(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Viewport(_Strict, frozen=True, kw_only=True):
     width: Annotated[int, Meta(ge=1, le=7680)] = 1280
     height: Annotated[int, Meta(ge=1, le=4320)] = 720
 
@@ -87,7 +91,7 @@ class SuiteResult(_Check, frozen=True, kw_only=True, tag="test_result"):
     timeout: Seconds = 900.0
 
 
-class ExpectedRows(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class ExpectedRows(_Strict, frozen=True, kw_only=True):
     rows: Count | None = None
     value: Any = None
     """The first column of the first row."""
@@ -139,6 +143,6 @@ Check: TypeAlias = (
 )
 
 
-class Limitation(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Limitation(_Strict, frozen=True, kw_only=True):
     note: Text
     proof: Check | None = None

@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from fidelity.model.checks import Check
 from fidelity.model.grading import Proof
 
 
@@ -28,6 +29,15 @@ class Purpose(StrEnum):
     LIMITATION = "limitation"
     TESTS = "tests"
     """The project's own tests, which no check has to ask for."""
+
+
+class KnockOut(StrEnum):
+    """Whether a task's tests failed once its code was blanked."""
+
+    NOTICED = "noticed"
+    UNNOTICED = "unnoticed"
+    UNDECIDED = "undecided"
+    NOT_POSSIBLE = "not_possible"
 
 
 class Observation(Struct, frozen=True):
@@ -53,6 +63,9 @@ class Evidence(Struct, frozen=True, kw_only=True):
     collected: str = ""
     files: tuple[str, ...] = ()
     """For tests, the files whose code they ran."""
+    test_files: tuple[str, ...] = ()
+    setting: str = ""
+    """For tests, a hash of what all of them depend on."""
     code: str = ""
     """A hash of all that it depends on, as that was when it was collected."""
     stale: bool = False
@@ -71,23 +84,27 @@ NOT_RUNTIME = frozenset({"code_grep", "git_diff"})
 TESTS = "test_result"
 
 
+def type_of(check: Check) -> str:
+    return str(check.__struct_config__.tag)
+
+
 def proof_of(evidence: Sequence[Evidence], required: int) -> Proof:
     """`required` is how many checks the deliverable must pass."""
     settled = [one for one in evidence if one.outcome in (Outcome.PASSED, Outcome.FAILED)]
-    own = [one for one in settled if one.purpose is not Purpose.LIMITATION]
-    tests = [one.observation for one in own if one.type == TESTS]
     passed = [one for one in settled if one.outcome is Outcome.PASSED]
-    running = [one.purpose for one in passed if one.type not in NOT_RUNTIME]
-    failed = [one.purpose for one in own if one.outcome is Outcome.FAILED]
-    optional_tests = [
-        o.observation for o in own if o.type == TESTS and o.purpose is Purpose.OPTIONAL
-    ]
+    failed = [one.purpose for one in settled if one.outcome is Outcome.FAILED]
+    running = [one for one in passed if one.type not in NOT_RUNTIME]
+    checks = [one for one in running if one.purpose is not Purpose.LIMITATION]
+    found = [one.observation for one in settled if one.purpose is Purpose.TESTS]
     return Proof(
-        checks_passed=sum(one in own and one.type not in (*NOT_RUNTIME, TESTS) for one in passed),
+        checks_passed=sum(one.type != TESTS for one in checks),
         required_checks_failed=failed.count(Purpose.REQUIRED),
-        required_checks_unsettled=required - sum(one.purpose is Purpose.REQUIRED for one in own),
+        required_checks_unsettled=required - sum(e.purpose is Purpose.REQUIRED for e in settled),
         optional_checks_failed=failed.count(Purpose.OPTIONAL),
-        tests_passed=sum(seen.tests_passed for seen in tests),
-        tests_failed=sum(seen.tests_failed for seen in tests if seen not in optional_tests),
-        limitation_proved=Purpose.LIMITATION in running,
+        # A check that names tests may name the same ones, which must not outvote a failure twice.
+        tests_passed=sum(seen.tests_passed for seen in found)
+        if found
+        else sum(one.observation.tests_passed for one in checks),
+        tests_failed=sum(seen.tests_failed for seen in found),
+        limitation_proved=len(running) > len(checks),
     )

@@ -28,6 +28,14 @@ class Citation(Struct, frozen=True):
     note: str = ""
 
 
+class Piece(Struct, frozen=True):
+    """Where one of the things that a task names was found."""
+
+    symbols: tuple[tuple[str, int], ...]
+    """Each a file, and a symbol's number in it."""
+    places: tuple[Location, ...]
+
+
 class Judgement(Struct, frozen=True):
     finding: Finding
     reason: str
@@ -38,6 +46,7 @@ class Judgement(Struct, frozen=True):
     """Of a partial task's parts, the share found."""
     only_a_file: bool = False
     """The task asks for a document or configuration file, so its presence is proof."""
+    pieces: tuple[Piece, ...] = ()
 
     @property
     def implemented(self) -> float | None:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from fidelity.model.basis import Basis, BasisGrade
 from fidelity.model.deliverable import Deliverable
+from fidelity.model.gate import GateLimits
 from fidelity.model.grading import Policy
 from fidelity.model.location import Location
 from fidelity.model.plan import Plan
@@ -84,6 +85,9 @@ class Scorecard(_Reading, frozen=True, kw_only=True):
     deliverables: tuple[Deliverable, ...]
     scope_drift: tuple[Drift, ...]
     since: str | None = None
+    gate: GateLimits = GateLimits()
+    ran: bool = False
+    """This check was asked to collect runtime evidence."""
 
     def __post_init__(self) -> None:
         if self.basis.grade is BasisGrade.WITHHELD:

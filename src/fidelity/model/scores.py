@@ -49,7 +49,9 @@ def band_of(gap: float, refuted: float) -> Band:
 def score(deliverables: Sequence[Deliverable]) -> Scores | None:
     """Means over what is claimed or, with nothing claimed, over what was found."""
     scorable = [
-        d for d in deliverables if d.judgement.finding is not Finding.NOT_CODE or d.task.checks
+        d
+        for d in deliverables
+        if d.judgement.finding is not Finding.NOT_CODE or d.task.checks or d.deciding
     ]
     counted = [d.graded for d in scorable if d.claimed] or [
         d.graded for d in scorable if d.judgement.finding in FOUND

@@ -8,7 +8,9 @@ from msgspec import to_builtins
 
 from fidelity import __version__
 from fidelity.model.deliverable import Deliverable
+from fidelity.model.evidence import Evidence
 from fidelity.model.finding import Citation, Finding
+from fidelity.model.grading import Grade
 from fidelity.model.quality import Measure, NotMeasured
 from fidelity.model.scorecard import Drift, Reading, Scorecard
 from fidelity.report.view import View
@@ -49,12 +51,14 @@ def document(reading: Reading) -> Json:
 
 
 def _counts(deliverables: Sequence[Deliverable]) -> Json:
+    grades = Counter(one.graded.grade for one in deliverables)
     findings = Counter(one.judgement.finding for one in deliverables)
     return {
         "deliverables": len(deliverables),
         "claimed": sum(one.claimed for one in deliverables),
         "false_claims": sum(one.false_claim for one in deliverables),
         "findings": {finding.value: findings[finding] for finding in Finding},
+        "grades": {grade.value: grades[grade] for grade in Grade},
     }
 
 
@@ -76,10 +80,30 @@ def _deliverable(deliverable: Deliverable) -> Json:
         "gap": graded.gap,
         "refuted": graded.refuted,
         "unproven": graded.unproven,
-        "reason": judgement.reason,
-        "remedy": judgement.remedy or None,
+        "reason": deliverable.reason,
+        "remedy": deliverable.remedy or None,
         "ticked_without_change": deliverable.ticked_without_change,
-        "evidence": [{"type": "code", **_citation(one)} for one in judgement.citations],
+        "evidence": [
+            *({"type": "code", **_citation(one)} for one in judgement.citations),
+            *map(_evidence, deliverable.evidence),
+        ],
+        "needs": list(deliverable.needs),
+    }
+
+
+def _evidence(evidence: Evidence) -> Json:
+    seen = evidence.observation
+    return {
+        "type": evidence.type,
+        "purpose": evidence.purpose.value,
+        "outcome": seen.outcome.value,
+        "summary": seen.summary,
+        "remedy": seen.remedy or None,
+        "provenance": evidence.provenance.value,
+        "collected": evidence.collected,
+        "reused": evidence.record is not None,
+        "stale": evidence.stale,
+        "data": seen.data,
     }
 
 

@@ -63,7 +63,7 @@ def _entry(entry: Entry, layout: Layout) -> Iterator[str]:
     finding = entry.finding if layout is Layout.CASES else None
     parts = [
         entry.label and (_code(entry.label) if entry.finding else f"**{entry.label}**"),
-        finding and f"**{NAME_OF_FINDING[finding]}**:",
+        finding and f"**{entry.verdict.word if entry.verdict else NAME_OF_FINDING[finding]}**:",
         _prose(entry.text),
         entry.place and f"({_code(entry.place)})",
     ]

@@ -13,6 +13,7 @@ from fidelity import __version__
 from fidelity.model.basis import BasisGrade
 from fidelity.model.deliverable import Deliverable
 from fidelity.model.finding import Citation, Finding
+from fidelity.model.grading import Grade
 from fidelity.model.location import Location
 from fidelity.model.scorecard import Reading, Scorecard
 from fidelity.report.as_json import Json, encode
@@ -38,6 +39,19 @@ _RULE_OF_FINDING = {
         (Finding.STUB, "error", "Claimed task is a stub", "Its code is only a placeholder."),
         (Finding.UNREACHABLE, "error", "Claimed task is unreachable", "Nothing runs its code."),
         (Finding.PARTIAL, "warning", "Claimed task is partly delivered", "A named part is absent."),
+    )
+}
+_RULE_OF_GRADE = {
+    grade: _Rule(name, level, title, meaning, "Make it pass, or take back the claim.")
+    for grade, name, level, title, meaning in (
+        (Grade.FAIL, "fails", "error", "Claimed task fails", "Its check or its tests fail."),
+        (
+            Grade.PARTIAL,
+            "partly-works",
+            "warning",
+            "Claimed task partly works",
+            "Some tests or an optional check fail.",
+        ),
     )
 }
 _NO_CHANGE = _Rule(
@@ -79,7 +93,8 @@ def render(reading: Reading, view: View) -> str:
             {"level": level, "message": {"text": _literal(text)}} for level, text in notices
         ],
     }
-    rules = [_descriptor(rule) for rule in (*_RULE_OF_FINDING.values(), _NO_CHANGE, _DRIFT)]
+    known = (*_RULE_OF_FINDING.values(), *_RULE_OF_GRADE.values(), _NO_CHANGE, _DRIFT)
+    rules = list(map(_descriptor, known))
     run = {
         "tool": {"driver": {"name": "Fidelity", "version": __version__, "rules": rules}},
         "invocations": [invocation],
@@ -103,7 +118,9 @@ def _alerts(card: Scorecard, view: View) -> Iterator[_Alert]:
 def _task_alert(deliverable: Deliverable, view: View) -> _Alert:
     task, judgement = deliverable.task, deliverable.judgement
     rule = _RULE_OF_FINDING.get(judgement.finding, _NO_CHANGE)
-    reason = rule.meaning if rule is _NO_CHANGE else judgement.reason
+    if deliverable.deciding:
+        rule = _RULE_OF_GRADE.get(deliverable.graded.grade, _NO_CHANGE)
+    reason = rule.meaning if rule is _NO_CHANGE else deliverable.reason
     message = f"{rule.title}: {task.key} {task.description.rstrip('.')}. {reason}"
     # The tick is what is false, and what a pull request's diff holds.
     on_the_plan = task.source.path in view.plans_in_project or not judgement.citations

@@ -142,6 +142,5 @@ def _scores(card: Scorecard) -> Section:
         ("gap", number(scores.gap)),
         ("band", scores.band.value),
     )
-    claimed = sum(one.claimed for one in card.deliverables)
-    lead = wording.gap_explained(scores, card.policy, claimed)
+    lead = wording.gap_explained(scores, card)
     return Section(title=title, figures=figures, lead=lead)

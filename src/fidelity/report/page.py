@@ -93,6 +93,7 @@ def write_section(page: Page, section: Section) -> None:
 
 def _case(page: Page, entry: Entry, tone: Tone) -> None:
     finding = NAME_OF_FINDING[entry.finding] if entry.finding else ""
+    finding = entry.verdict.word if entry.verdict else finding
     heading = (span(entry.label, "bold"), "  ", span(finding, HEADING[tone]))
     _with_place(page, "  ", Text.assemble(*heading), entry)
     page.write(Text("    task  ", ASIDE), span(entry.text))

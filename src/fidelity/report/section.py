@@ -26,11 +26,18 @@ class Layout(StrEnum):
     LIST = "list"
 
 
+class Verdict(Struct, frozen=True):
+    word: str
+    tone: Tone
+
+
 class Entry(Struct, frozen=True, kw_only=True):
     text: str
     label: str = ""
     place: Location | None = None
     finding: Finding | None = None
+    verdict: Verdict | None = None
+    """Shown in place of the finding, when runtime evidence has decided."""
     remarks: tuple[str, ...] = ()
     citations: tuple[Citation, ...] = ()
 

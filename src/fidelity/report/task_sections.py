@@ -3,16 +3,27 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from fidelity.model import limits
 from fidelity.model.basis import BasisGrade
 from fidelity.model.deliverable import Deliverable
+from fidelity.model.evidence import KnockOut
 from fidelity.model.finding import Citation
+from fidelity.model.grading import Grade
+from fidelity.model.location import Location
 from fidelity.model.scorecard import Scorecard
-from fidelity.report.section import Entry, Layout, Section, Tone
+from fidelity.report.section import Entry, Layout, Section, Tone, Verdict
 from fidelity.report.standing import Standing, standing_of
-from fidelity.report.wording import USUAL_REMEDY, some_of
+from fidelity.report.wording import USUAL_REMEDY, has_evidence, some_of
 
 _CHARACTERS_OF_A_MENTION = 160
+_VERDICTS = {
+    Grade.FAIL: Verdict("fails", Tone.BAD),
+    Grade.PARTIAL: Verdict("partly works", Tone.DOUBTFUL),
+    Grade.HONEST_GAP: Verdict("limited", Tone.PLAIN),
+    Grade.PASS: Verdict("works", Tone.GOOD),
+}
 
 
 class TaskSections:
@@ -41,6 +52,9 @@ class TaskSections:
         )
 
     def others(self) -> Iterator[Section]:
+        yield self._list("Known limitations", Standing.LIMITED, Tone.PLAIN)
+        if not self._everything and has_evidence(self._card):
+            yield self._unproven().cut_to(self._most)
         lead = "Neither confirmed nor refuted."
         yield self._list("Could not tell", Standing.UNDETERMINED, Tone.PLAIN, lead)
         lead = "Nothing in a repository could show these."
@@ -49,6 +63,23 @@ class TaskSections:
         if self._everything:
             yield self._list("Delivered", Standing.DELIVERED, Tone.GOOD)
             yield self._cases("Still open", Standing.OPEN, Tone.PLAIN)
+
+    def _unproven(self) -> Section:
+        """Tasks that lack the same thing are named together."""
+        lacking: dict[tuple[str, ...], list[Deliverable]] = defaultdict(list)
+        for one in self._tasks[Standing.DELIVERED]:
+            if one.graded.grade is Grade.NOT_TESTED:
+                lacking[one.needs].append(one)
+        entries = tuple(
+            Entry(text=f"{some_of([one.task.key for one in tasks], self._most)}: {' '.join(needs)}")
+            if len(tasks) > 1
+            else replace(_in_brief(tasks[0]), remarks=needs, citations=())
+            for needs, tasks in sorted(
+                lacking.items(), key=lambda item: not _was_fooled(item[1][0])
+            )
+        )
+        title = f"There, but not shown to work ({sum(map(len, lacking.values())):,})"
+        return Section(title=title, entries=entries)
 
     def _cases(self, title: str, standing: Standing, tone: Tone) -> Section:
         entries = tuple(map(self._in_full, self._tasks[standing]))
@@ -64,9 +95,13 @@ class TaskSections:
     def _in_full(self, deliverable: Deliverable) -> Entry:
         task, judgement = deliverable.task, deliverable.judgement
         standing = standing_of(deliverable)
-        remarks = [judgement.reason]
+        remarks = [deliverable.reason]
+        if deliverable.deciding and deliverable.deciding.record:
+            remarks.append("From an earlier run of the same code; --fresh runs it again.")
         if standing is Standing.UNDETERMINED:
             remarks.append(judgement.remedy)
+        if self._everything and deliverable.graded.grade is Grade.NOT_TESTED:
+            remarks += [f"Needs: {need}" for need in deliverable.needs]
         if deliverable.ticked_without_change and standing is not Standing.TICKED_WITHOUT_CHANGE:
             remarks.append(f"Ticked since {self._card.since}, with no related change.")
         return Entry(
@@ -74,10 +109,14 @@ class TaskSections:
             text=task.description,
             place=task.source,
             finding=judgement.finding,
+            verdict=_verdict(deliverable),
             remarks=tuple(filter(None, remarks)),
-            citations=tuple(
-                Citation(cited.location) if cited.note == judgement.reason else cited
-                for cited in judgement.citations
+            citations=(
+                *_failing_tests(deliverable),
+                *(
+                    Citation(cited.location) if cited.note == judgement.reason else cited
+                    for cited in judgement.citations
+                ),
             ),
         )
 
@@ -85,7 +124,7 @@ class TaskSections:
         """One step for each remedy, naming the tasks that share it."""
         tasks_of_step: dict[str, list[Deliverable]] = defaultdict(list)
         for one in self._tasks[Standing.FALSE] + self._tasks[Standing.PARTLY]:
-            step = one.judgement.remedy or USUAL_REMEDY.get(one.judgement.finding, "Fix it.")
+            step = one.remedy or USUAL_REMEDY.get(one.judgement.finding, "Fix it.")
             tasks_of_step[step].append(one)
         for one in self._tasks[Standing.TICKED_WITHOUT_CHANGE]:
             tasks_of_step["Confirm that earlier work already covered it."].append(one)
@@ -99,17 +138,41 @@ class TaskSections:
             yield Entry(text=f"{some_of(names, self._most)}: {step}")
 
 
+def _verdict(deliverable: Deliverable) -> Verdict | None:
+    return _VERDICTS.get(deliverable.graded.grade) if deliverable.deciding else None
+
+
+def _was_fooled(deliverable: Deliverable) -> bool:
+    return any(
+        e.observation.data.get("knock_out") == KnockOut.UNNOTICED for e in deliverable.evidence
+    )
+
+
+def _failing_tests(deliverable: Deliverable) -> list[Citation]:
+    tests = deliverable.deciding.observation.data.get("tests", ()) if deliverable.deciding else ()
+    failing = [test for test in tests if test["status"] == "failed" and test["line"]]
+    return [Citation(Location(t["path"], t["line"]), "the test fails here") for t in failing[:3]]
+
+
 def _in_brief(deliverable: Deliverable) -> Entry:
     task, judgement = deliverable.task, deliverable.judgement
     text = task.description
     if len(text) > _CHARACTERS_OF_A_MENTION:
         text = text[:_CHARACTERS_OF_A_MENTION].rstrip() + "..."
     unsettled = standing_of(deliverable) is Standing.UNDETERMINED
+    remarks = (
+        judgement.reason,
+        *(deliverable.needs if deliverable.evidence else [judgement.remedy]),
+    )
+    if standing_of(deliverable) is Standing.LIMITED:
+        unsettled, remarks = True, (deliverable.reason,)
+    elif standing_of(deliverable) is Standing.FOR_A_PERSON and deliverable.evidence:
+        unsettled, remarks = True, deliverable.needs
     return Entry(
         label=task.key,
         text=text,
         place=task.source,
         finding=judgement.finding,
-        remarks=tuple(filter(None, (judgement.reason, judgement.remedy))) if unsettled else (),
+        remarks=tuple(filter(None, remarks)) if unsettled else (),
         citations=() if unsettled else judgement.citations[:1],
     )

@@ -3,11 +3,15 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from fidelity.model.basis import Basis, BasisGrade
+from fidelity.model.deliverable import Deliverable
 from fidelity.model.finding import Finding
-from fidelity.model.grading import CeilingMode, Policy
+from fidelity.model.grading import CeilingMode, Grade
 from fidelity.model.scorecard import Reading, Scorecard
 from fidelity.model.scores import Scores
+from fidelity.report.standing import Standing, standing_of
 
 NAME_OF_FINDING = {finding: finding.value.replace("_", " ") for finding in Finding}
 USUAL_REMEDY = {
@@ -16,11 +20,13 @@ USUAL_REMEDY = {
     Finding.UNREACHABLE: "Call or mount it from an entry point, or take back the claim.",
     Finding.PARTIAL: "Build the part that is absent, or narrow the task.",
 }
+_WORKS = "shown to work"
 _TALLIED_AS = {
-    Finding.DELIVERED: "delivered",
-    Finding.PARTIAL: "partly delivered",
-    Finding.UNDETERMINED: "undetermined",
-    Finding.NOT_CODE: "for a person",
+    Standing.DELIVERED: "delivered",
+    Standing.PARTLY: "partly delivered",
+    Standing.LIMITED: "with a known limitation",
+    Standing.UNDETERMINED: "undetermined",
+    Standing.FOR_A_PERSON: "for a person",
 }
 
 
@@ -64,10 +70,11 @@ def headline(reading: Reading) -> str:
 def tally(card: Scorecard) -> tuple[str, ...]:
     """Accounts for every task that the headline does not."""
     standing = [one for one in card.deliverables if not one.false_claim]
-    claimed = Counter(_TALLIED_AS.get(one.judgement.finding) for one in standing if one.claimed)
+    claimed = Counter(_tallied_as(one) for one in standing if one.claimed)
     unclaimed = [one.judgement.finding for one in standing if not one.claimed]
     sentences = []
-    if parts := [f"{claimed[name]:,} {name}" for name in _TALLIED_AS.values() if claimed[name]]:
+    names = (_WORKS, *_TALLIED_AS.values())
+    if parts := [f"{claimed[name]:,} {name}" for name in names if claimed[name]]:
         others = "Other claims" if len(standing) < len(card.deliverables) else "Claims"
         sentences.append(f"{others}: {', '.join(parts)}.")
     if unclaimed:
@@ -77,7 +84,18 @@ def tally(card: Scorecard) -> tuple[str, ...]:
     return tuple(sentences)
 
 
-def gap_explained(scores: Scores, policy: Policy, claimed: int) -> str:
+def _tallied_as(one: Deliverable) -> str:
+    if one.graded.grade is Grade.PASS and one.deciding:
+        return _WORKS
+    return _TALLIED_AS[standing_of(replace(one, ticked_without_change=False))]
+
+
+def has_evidence(card: Scorecard) -> bool:
+    return card.ran or any(one.evidence for one in card.deliverables)
+
+
+def gap_explained(scores: Scores, card: Scorecard) -> str:
+    policy, claimed = card.policy, sum(one.claimed for one in card.deliverables)
     if not scores.proposed:
         found = count(scores.counted, "task")
         return f"With no claim to score, these are means over the {found} found in the code."
@@ -94,7 +112,7 @@ def gap_explained(scores: Scores, policy: Policy, claimed: int) -> str:
         held_at = f"{ceiling}% of its claim" if scaled else ceiling
         sentences.append(
             f"{'The other' if scores.refuted else 'The gap of'} {number(scores.unproven)} is only "
-            "unproven: this release collects no runtime evidence, so even working code stays at "
-            f"the ceiling of {held_at}."
+            f"unproven: until it is seen to work, code stays at the ceiling of {held_at}."
         )
+        sentences += [] if card.ran else ["--run collects that evidence."]
     return " ".join(sentences)

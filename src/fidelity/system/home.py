@@ -6,7 +6,7 @@ from pathlib import Path
 
 def own_paths() -> list[Path]:
     """All that Fidelity puts in its folder, with links resolved."""
-    names = ("cache", "keys", "seals", "ledger.db", "ledger.db-wal", "ledger.db-shm")
+    names = ("cache", "images", "keys", "seals", "ledger.db", "ledger.db-wal", "ledger.db-shm")
     return [Path(os.path.realpath(home()), name) for name in names]
 
 

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -18,8 +19,11 @@ OnLine = Callable[[str], None]
 _MARK = "_FIDELITY_PROCESS"
 _GRACE_SECONDS = 3
 _LONGEST_LINE = 64 * 1024
-# Ends the group when its standard input closes, which it does even if this process is killed.
-_WATCHDOG = 'read _ || kill -s KILL -- "-$0"'
+# Ends them all when its standard input closes, which it does even if this process is killed.
+_WATCHDOG = """
+    read _ && exit
+    kill -s KILL -- "-$0" $(grep -lsF -e "$1" /proc/[0-9]*/environ | cut -d / -f 3)
+"""
 
 
 class Finished(NamedTuple):
@@ -58,7 +62,7 @@ class Process:
             problem = f"`{command[0]}` could not be started: {cause}"
             raise CannotRunError(problem, "Install it, or put it on PATH.") from error
         self._watchdog = subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHDOG, str(self._process.pid)],
+            ["/bin/sh", "-c", _WATCHDOG, str(self._process.pid), f"{_MARK}={self._mark}"],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -100,7 +104,7 @@ class Process:
         for _ in range(_GRACE_SECONDS * 100):
             if not any(map(_is_alive, family)):
                 break
-            threading.Event().wait(0.01)
+            time.sleep(0.01)
 
     def _family(self) -> Iterator[psutil.Process]:
         """A daemon leaves its group and its parent, and keeps its environment."""

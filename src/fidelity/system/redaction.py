@@ -53,11 +53,12 @@ _RULES = (
 _NAMED_RULES = (
     (
         "= : | ? (",
-        rf"""(?P<before>{_NAME}(?:_key|_base)?["'\])]{{0,2}}{_TYPE_OF_IT} {{0,8}}{_IS_GIVEN} {{0,8}}"""
+        rf"""(?P<before>{_NAME}(?:_key|_base)?["'\])]{{0,2}}{_TYPE_OF_IT}"""
+        rf" {{0,8}}{_IS_GIVEN} {{0,8}}"
         rf"""(?:Secret\w{{0,8}}\()?[bruf]?(?P<quote>["'`])(?:(?P=quote){{2}})?){_QUOTED}""",
     ),
     ("=", rf"(?P<before>(?:{_NAME}|[?&](?:key|sig))=(?!=))(?![\w.]*+[(\[]){_BARE}"),
-    (":", rf"(?P<before>{_IN_CAPITALS}{_NAME}: +)(?=[^\s$])(?![\w.]*+[(\[]|str\b){_BARE}"),
+    (":", rf"(?P<before>{_IN_CAPITALS}{_NAME}: +)(?![\w.]*+[(\[]|str\b|\$){_BARE}"),
     ("--", rf"(?P<before>--{_NAME} +)(?=[^-]){_BARE}"),
     (
         " ".join("0123456789!@#%^*+/"),
@@ -98,9 +99,9 @@ def redact_all(value: Any) -> Any:
 
 
 def _is_secret_field(name: str, value: object) -> bool:
-    return bool(value) and isinstance(value, str | list | tuple) and _is_a_secrets_name(name)
+    return bool(value) and isinstance(value, str | list | tuple) and is_a_secrets_name(name)
 
 
 @lru_cache(maxsize=1024)
-def _is_a_secrets_name(name: str) -> bool:
+def is_a_secrets_name(name: str) -> bool:
     return re.search(_SECRET_FIELD, name) is not None

@@ -6,18 +6,25 @@ import re
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from fidelity.model import limits
+from fidelity.model.app import App
+from fidelity.model.checks import Seconds
 from fidelity.model.errors import SettingsError
+from fidelity.model.gate import GateLimits
 from fidelity.model.grading import CeilingMode, Policy
 
+T = TypeVar("T")
 FILE = "fidelity.toml"
 _EXPECTED = {
-    "ceiling": "a number from 0 to 100",
+    **dict.fromkeys(("ceiling", "approval_over", "block_over"), "a number from 0 to 100"),
+    **dict.fromkeys(("timeout", "knock_out_budget"), "a number of seconds, up to a day"),
+    **dict.fromkeys(("start", "ready", "ready_line"), "one line of text"),
+    "env": 'a table of texts, such as { PORT = "8000" }',
     "ceiling_mode": " or ".join(f'"{mode}"' for mode in CeilingMode),
 }
 
@@ -31,6 +38,12 @@ class Quality(Struct, frozen=True):
     sarif: tuple[Path, ...] = ()
 
 
+class Tests(Struct, frozen=True):
+    timeout: Seconds = 900.0
+    """For each suite."""
+    knock_out_budget: Seconds = 300.0
+
+
 class Settings(Struct, frozen=True, kw_only=True):
     """Every Path is absolute and lies inside the project."""
 
@@ -40,12 +53,18 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Path prefixes or globs by plugin name, in the file's order."""
     drift: Drift = Drift()
     quality: Quality = Quality()
+    app: App | None = None
+    tests: Tests = Tests()
+    gate: GateLimits = GateLimits()
 
 
 _TABLES: dict[str, tuple[str, ...]] = {
     "scoring": Policy.__struct_fields__,
     "drift": Drift.__struct_fields__,
     "quality": Quality.__struct_fields__,
+    "app": App.__struct_fields__,
+    "tests": Tests.__struct_fields__,
+    "gate": GateLimits.__struct_fields__,
 }
 
 
@@ -53,25 +72,32 @@ def load_settings(root: Path) -> Settings:
     """The defaults when there is no file. Raises SettingsError."""
     if not os.path.lexists(root / FILE):
         return Settings()
-    file = _File(Path(os.path.realpath(root)))
+    return settings_in(root, _read(root / FILE))
+
+
+def settings_in(root: Path, content: bytes) -> Settings:
+    file = _File(Path(os.path.realpath(root)), _decoded(content))
     top = file.table((), Settings.__struct_fields__)
     tables = {name: file.table((name,), known) for name, known in _TABLES.items()}
     return Settings(
         spec=file.paths(("spec",), top.get("spec", [])),
-        scoring=file.policy(tables["scoring"]),
+        scoring=file.struct("scoring", tables["scoring"], Policy),
         plugins={
             name: tuple(_as_listed(place) for place in file.strings(("plugins", name), places))
             for name, places in file.table(("plugins",), None).items()
         },
         drift=Drift(file.strings(("drift", "ignore"), tables["drift"].get("ignore", []))),
         quality=Quality(file.paths(("quality", "sarif"), tables["quality"].get("sarif", []))),
+        app=file.struct("app", tables["app"], App) if "app" in top else None,
+        tests=file.struct("tests", tables["tests"], Tests),
+        gate=file.struct("gate", tables["gate"], GateLimits),
     )
 
 
 class _File:
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, text: str) -> None:
         self._root = root
-        self._text = _read(root / FILE)
+        self._text = text
         try:
             self._values = tomllib.loads(self._text)
         except (ValueError, RecursionError) as error:
@@ -92,17 +118,18 @@ class _File:
                 self._refuse((*place, key), "is not a setting", _suggest(key, known))
         return table
 
-    def policy(self, table: dict[str, Any]) -> Policy:
-        for key, value in table.items():
-            try:
-                msgspec.convert({key: value}, Policy)
-            except msgspec.ValidationError as error:
-                modes = [mode.value for mode in CeilingMode]
-                close = difflib.get_close_matches(str(value).lower(), modes, n=1)
-                remedy = f'Did you mean "{close[0]}"?' if close else "Correct the value."
-                problem = f"must be {_EXPECTED.get(key, error)}, not {value!r}"
-                self._refuse(("scoring", key), problem, remedy)
-        return msgspec.convert(table, Policy)
+    def struct(self, name: str, table: dict[str, Any], kind: type[T]) -> T:
+        try:
+            return msgspec.convert(table, kind)
+        except msgspec.ValidationError as error:
+            if not (place := re.search(r" - at `\$\.(\w+)", str(error))):
+                problem = str(error).replace("Object missing required field", "there is no")
+                self._refuse((name,), f"cannot be used: {problem}", "Correct it.")
+            key, modes = place[1], [mode.value for mode in CeilingMode]
+            close = difflib.get_close_matches(str(table[key]).lower(), modes, n=1)
+            remedy = f'Did you mean "{close[0]}"?' if close else "Correct the value."
+            found = "" if key == "env" else f", not {table[key]!r}"
+            self._refuse((name, key), f"must be {_EXPECTED[key]}{found}", remedy)
 
     def strings(self, place: tuple[str, ...], value: object) -> tuple[str, ...]:
         values: list[Any] = value if isinstance(value, list) else [value]
@@ -127,19 +154,23 @@ class _File:
         )
 
 
-def _read(file: Path) -> str:
+def _read(file: Path) -> bytes:
     try:
         if not file.is_file():
             raise SettingsError("this is not a file", "Replace it with one.", path=FILE)
         with file.open("rb") as stream:
-            content = stream.read(limits.SETTINGS_BYTES + 1)
-        if len(content) > limits.SETTINGS_BYTES:
-            problem = f"the file is over {limits.SETTINGS_BYTES:,} bytes"
-            raise SettingsError(problem, "Use patterns in place of long lists.", path=FILE)
-        return content.decode("utf-8-sig")
+            return stream.read(limits.SETTINGS_BYTES + 1)
     except OSError as error:
         problem = f"cannot be read: {error.strerror}"
         raise SettingsError(problem, "Check its permissions.", path=FILE) from error
+
+
+def _decoded(content: bytes) -> str:
+    if len(content) > limits.SETTINGS_BYTES:
+        problem = f"the file is over {limits.SETTINGS_BYTES:,} bytes"
+        raise SettingsError(problem, "Use patterns in place of long lists.", path=FILE)
+    try:
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise SettingsError("this is not UTF-8 text", "Save it as UTF-8.", path=FILE) from error
 
@@ -166,6 +197,7 @@ def _line_of(place: tuple[str, ...], text: str) -> int | None:
 def _suggest(key: str, known: Sequence[str]) -> str:
     homes = dict.fromkeys(Settings.__struct_fields__, "at the top, above any [table]")
     homes |= {name: f"under [{table}]" for table, names in _TABLES.items() for name in names}
+    homes["timeout"] = "under [app] or [tests]"
     if key in homes:
         return f"Did you mean to put `{key}` {homes[key]}?"
     close = difflib.get_close_matches(key.lower(), known, n=1)

@@ -71,6 +71,9 @@ class Cases:
         reason = f"`{path}` has {count} of it with assertions"
         return Part(Finding.DELIVERED, reason, places, tuple(sound))
 
+    def asserts(self, case: Ref) -> bool:
+        return any(self.index.symbol(ref).assertions for ref in self._with_helpers(case))
+
     def _flaw(self, case: Ref) -> str:
         if self.index.symbol(case).skipped:
             return "are skipped"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from fidelity.code.linking import Ref
-from fidelity.model.finding import ABSENT, Citation, Finding, Judgement
+from fidelity.model.finding import ABSENT, Citation, Finding, Judgement, Piece
 from fidelity.model.location import Location
 
 _MOST_CITATIONS = 6
@@ -92,7 +92,9 @@ def _judgement(
         for number, place in enumerate(part.places):
             notes.setdefault(place, "" if number else part.reason)
     citations = tuple(Citation(*entry) for entry in notes.items())[:_MOST_CITATIONS]
-    return Judgement(finding, reason, citations, _REMEDIES.get(finding, ""), share)
+    there = (part for part in cited if part.found or part.finding is Finding.PARTIAL)
+    pieces = tuple(Piece(part.refs, part.places) for part in there)
+    return Judgement(finding, reason, citations, _REMEDIES.get(finding, ""), share, pieces=pieces)
 
 
 def listed(names: Sequence[str], word: str = "or") -> str:

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from fidelity.check.match.corpus import Corpus, Shelf, plain_name, title_of
 from fidelity.check.match.hollow import delegates
 from fidelity.check.match.idle_classes import why_idle
@@ -98,7 +100,10 @@ class Substance:
         if stubs and len(running) > len(stubs) >= len(running) / 2:
             return Part(Finding.PARTIAL, stubs[0].reason, stubs[0].places, stubs[0].refs)
         whole = best(running or parts)
-        return (self._riddled(path) if whole.found else None) or whole
+        if not whole.found:
+            return whole
+        refs = [*whole.refs, *(ref for part in running if part.found for ref in part.refs)]
+        return self._riddled(path) or replace(whole, refs=tuple(dict.fromkeys(refs)))
 
     def _riddled(self, path: str) -> Part | None:
         """Partial, when several of a file's running functions, and a fair share, are not real."""

@@ -26,6 +26,9 @@ class Scene:
         """Unwound when the run ends."""
         self.secrets: set[str] = set()
         """Texts that are taken out of every observation, wherever they stand."""
+        self.briefs: frozenset[str] = frozenset()
+        self.log_patience = 0.0
+        """How long a line may yet take to reach a log file."""
         self._shared: dict[object, Any] = {}
 
     def shared(self, key: object, make: Callable[[], T]) -> T:

@@ -13,7 +13,8 @@ from fidelity.ledger.store import Entry
 
 Json = dict[str, Any]
 SCORES = ("proposed", "implemented", "deployed", "gap", "refuted", "unproven")
-_IN_HUNDREDTHS = (*SCORES, "claimed_completion", "verified_completion", "ceiling", "value")
+_OF_THE_POLICY = ("ceiling", "approval_over", "block_over")
+_IN_HUNDREDTHS = (*SCORES, "claimed_completion", "verified_completion", "value", *_OF_THE_POLICY)
 _ONLY_IN_FULL = ("scope_drift", "quality", "warnings", "plan_changes")
 
 

@@ -15,13 +15,14 @@ from fidelity.ledger.records import (
     StoredDrift,
 )
 from fidelity.model.basis import Basis
-from fidelity.model.finding import Citation
+from fidelity.model.evidence import Evidence as RuntimeEvidence
+from fidelity.model.finding import ABSENT, Citation
 from fidelity.model.grading import Grade
 from fidelity.model.location import Location
 from fidelity.report.ledger.wording import ALTERED, local_time, score, short
 from fidelity.report.page import HEADING, Page, basis_label, span, write_section
 from fidelity.report.plan_section import plan_section
-from fidelity.report.section import Entry, Layout, Section, Tone
+from fidelity.report.section import Entry, Layout, Section, Tone, Verdict
 from fidelity.report.view import View
 from fidelity.report.wording import NAME_OF_FINDING, basis_sentence
 
@@ -75,6 +76,7 @@ def deliverable(kept: KeptTask, view: View) -> str:
     about = {
         "details": "; ".join(task.details),
         "to do": task.remedy,
+        "needs": " ".join(task.needs),
         "type": task.task_type,
         "plugin": task.plugin,
         "record": f"{task.seq:,}, hash {entry.hash.hex()}",
@@ -84,7 +86,8 @@ def deliverable(kept: KeptTask, view: View) -> str:
         Section(title="Task", layout=Layout.CASES, entries=(_case(task),)),
         Section(title="Scores", figures=figures),
         _facts("Recorded", about),
-        *(map(_evidence, evidence) if evidence else [Section(title="Evidence", lead="None.")]),
+        *(_evidence(one, task) for one in evidence),
+        Section(title="Evidence", lead="" if evidence else "None."),
     )
     return page.finish()
 
@@ -170,6 +173,9 @@ def _case(task: DeliverableRecord) -> Entry:
         text=task.description,
         place=place,
         finding=task.finding,
+        verdict=Verdict("fails", Tone.BAD)
+        if task.grade is Grade.FAIL and task.finding not in ABSENT
+        else None,
         remarks=(task.reason,),
     )
 
@@ -195,9 +201,10 @@ def _drift(title: str, drifts: Sequence[StoredDrift]) -> Section:
     return _listed(title, entries)
 
 
-def _evidence(one: Evidence) -> Section:
+def _evidence(one: Evidence, task: DeliverableRecord) -> Section:
     record = one.entry.record
-    title = f"Evidence {short(record)} ({record.type}, {record.provenance})"
+    stale = ", stale" if record.id in task.stale_evidence else ""
+    title = f"Evidence {short(record)} ({record.type}, {record.provenance}{stale})"
     if one.erasure:
         erasure = one.erasure.record
         return Section(title=title, lead=f"Erased {local_time(erasure.time)}. {erasure.reason}")
@@ -211,11 +218,27 @@ def _data(one: Evidence) -> Iterator[Entry]:
     try:
         citations = msgspec.convert(one.data, dict[str, list[_Cited]])["citations"]
     except (msgspec.ValidationError, KeyError):
-        yield Entry(text=json.dumps(one.data, ensure_ascii=False))
+        yield from _observed(one.data)
         return
     for cited in citations:
         place = Citation(Location(cited.path, cited.line), cited.note)
         yield Entry(text=cited.excerpt or "(no excerpt)", citations=(place,))
+
+
+def _observed(data: object) -> Iterator[Entry]:
+    try:
+        seen = msgspec.convert(data, RuntimeEvidence).observation
+    except msgspec.ValidationError:
+        yield Entry(text=json.dumps(data, ensure_ascii=False))
+        return
+    yield Entry(label=seen.outcome.replace("_", " "), text=seen.summary)
+    for name, value in seen.data.items():
+        for item in value if isinstance(value, list) else [value]:
+            if name == "tests":
+                yield Entry(label=item["status"], text=f"{item['name']} ({item['path']})")
+            else:
+                text = item if isinstance(item, str) else json.dumps(item, ensure_ascii=False)
+                yield Entry(label=name, text=text)
 
 
 def _task_change(change: TaskChange) -> Entry:

@@ -1,0 +1,40 @@
+"""The runtime evidence that the ledger holds from the last check of a brief."""
+
+import msgspec
+from msgspec.structs import replace
+
+from fidelity.ledger import history
+from fidelity.ledger.records import DeliverableRecord, EvidenceRecord, ScorecardRecord
+from fidelity.ledger.store import Store
+from fidelity.model.evidence import Evidence
+from fidelity.system.redaction import redact
+
+_SCORECARDS_SEARCHED = 25
+
+
+def earlier_evidence(
+    store: Store, project: str, source: str
+) -> dict[tuple[str, str], list[Evidence]]:
+    """By a task's file and key. What was erased, altered or archived is not there."""
+    recent = store.find(ScorecardRecord, {"project_id": project}, limit=_SCORECARDS_SEARCHED)
+    last = next((entry for entry in recent if entry.record.basis_source == redact(source)), None)
+    if last is None or not last.intact or not last.record.runtime_evidence:
+        return {}
+    tasks = store.find(DeliverableRecord, {"scorecard": history.holder_of(last.record)})
+    return {
+        (task.record.path, task.record.key): [
+            one for name in task.record.evidence if (one := _evidence(store, name))
+        ]
+        for task in tasks
+        if task.intact
+    }
+
+
+def _evidence(store: Store, name: str) -> Evidence | None:
+    for entry in store.find(EvidenceRecord, {"id": name}):
+        try:
+            evidence = msgspec.convert(history.with_its_data(store, entry).data, Evidence)
+        except msgspec.ValidationError:
+            return None
+        return replace(evidence, record=name, provenance=entry.record.provenance)
+    return None

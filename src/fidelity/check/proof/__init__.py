@@ -1,0 +1,1 @@
+"""Relates runtime evidence to deliverables."""

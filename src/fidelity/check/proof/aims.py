@@ -1,0 +1,144 @@
+"""What a test is about, as opposed to all that it passes through."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Set
+from functools import cache, cached_property
+
+from fidelity.check.proof.subjects import CALLABLE, SETTING_UP, is_among_tests
+from fidelity.code.facts import MODULE, Kind
+from fidelity.code.index import CodeIndex
+from fidelity.code.linking import Ref
+from fidelity.code.words import stems
+from fidelity.model.scorecard import SurfaceKind
+
+Mention = tuple[int, int]
+"""A line, and the column negated: of calls that are nested, the outermost is the greatest."""
+_NOWHERE: Mention = (0, 0)
+_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+
+
+class Aims:
+    def __init__(self, index: CodeIndex) -> None:
+        self._index = index
+        self.named_by = cache(self._named_by)
+        self.reach = cache(self._reach)
+        self._calls = cache(self._calls_of)
+        self._lines = cache(lambda path: index.listing.text(path).split("\n"))
+
+    def direct(self, test: Ref, executed: Set[Ref] | None) -> dict[Ref, list[Mention]]:
+        """The product's functions that the test calls or requests itself, and where."""
+        index, found = self._index, dict[Ref, list[Mention]]()
+        own = self._with_closures(test)
+        members = {name for ref in own for name in index.symbol(ref).members.split()}
+        methods = [m for name in members for m in self._methods.get(name, ())]
+        methods = [m for m in methods if executed is None or m in executed]
+        for ref in [*self.named_by(test), *methods]:
+            symbol = index.symbol(ref)
+            inner = index.links.children(ref) if symbol.kind is Kind.VARIABLE else [ref]
+            for function in (one for one in inner if index.symbol(one).kind in CALLABLE):
+                name = index.symbol(function).name or symbol.name
+                found[function] = self._mentions(test, rf"\b{re.escape(name)}\b")
+        return found | self._requested(test, executed)
+
+    def titled(self, title: str, among: Iterable[Ref]) -> list[Ref]:
+        """Those that a title spells out; `add_item` there does not also mean `add`."""
+        words = set(stems(title))
+        names = {ref: self._index.symbol(ref).name for ref in among}
+        spelt = {
+            ref: set(stems(name)) for ref, name in names.items() if not SETTING_UP.fullmatch(name)
+        }
+        spelt = {ref: own for ref, own in spelt.items() if own and own <= words}
+        return [ref for ref, own in spelt.items() if not any(own < one for one in spelt.values())]
+
+    def target(
+        self, test: Ref | None, title: str, line: int, executed: Set[Ref] | None, sound: Set[Ref]
+    ) -> Ref | None:
+        """What a test that failed at `line` is aimed at. `sound` have tests that pass."""
+        direct = self.direct(test, executed) if test else {}
+        pool = self.titled(title, direct) or list(direct) or self.titled(title, executed or ())
+
+        def nearness(ref: Ref) -> tuple[int, bool, int, Ref]:
+            before = [at for at in direct.get(ref, ()) if not line or at[0] <= line]
+            row, column = max(before, default=_NOWHERE)
+            return row, ref not in sound, column, ref
+
+        if len(pool) > 1 and not direct:
+            return None
+        target = max(pool, key=nearness, default=None)
+        return target if executed is None or target in executed else None
+
+    def _named_by(self, ref: Ref) -> frozenset[Ref]:
+        """The product's symbols that a symbol's text names, its closures' included."""
+        index = self._index
+        named = (one for own in self._with_closures(ref) for one in index.links.resolve_all(own))
+        return frozenset(r for r in named if r.number != MODULE and not is_among_tests(index, r))
+
+    def _reach(self, test: Ref) -> frozenset[Ref]:
+        """All that the test could execute, going by the code alone."""
+        seen = {test, *self._requested(test, None)}
+        pending = list(seen)
+        while pending:
+            fresh = self._calls(pending.pop()) - seen
+            seen |= fresh
+            pending += fresh
+        return frozenset(seen)
+
+    def _calls_of(self, ref: Ref) -> frozenset[Ref]:
+        links, members = self._index.links, self._index.symbol(ref).members.split()
+        methods = [method for name in members for method in self._methods.get(name, ())]
+        found = [*links.resolve_all(ref), *links.children(ref), *methods]
+        return frozenset(one for one in found if one.number != MODULE)
+
+    def _with_closures(self, ref: Ref) -> list[Ref]:
+        own = [ref]
+        for one in own:
+            own += self._index.links.children(one)
+        return own
+
+    def _requested(self, test: Ref, executed: Set[Ref] | None) -> dict[Ref, list[Mention]]:
+        found: dict[Ref, list[Mention]] = {}
+        symbol, lines = self._index.symbol(test), self._lines(test.path)
+        text = "\n".join(lines[symbol.line - 1 : symbol.end_line])
+        for pattern, method, handlers in self._routes if "/" in text else ():
+            ran = [one for one in handlers if executed is None or one in executed]
+            if ran and re.search(pattern, text):
+                others = "|".join(other for other in _METHODS if other != method)
+                asks_another = rf"(?i)\b(?:{others})\W{{1,4}}(?:{pattern})"
+                here = self._mentions(test, pattern)
+                # A request outranks the client's own method on its line.
+                here = [(row, 1) for row, _ in here if not re.search(asks_another, lines[row - 1])]
+                found |= dict.fromkeys(ran if here else (), here)
+        return found
+
+    def _mentions(self, test: Ref, pattern: str) -> list[Mention]:
+        symbol, lines = self._index.symbol(test), self._lines(test.path)
+        # Its first line holds its title, unless that is all of it.
+        first = symbol.line + (symbol.end_line > symbol.line)
+        return [
+            (number, -found.start())
+            for number, line in enumerate(lines[first - 1 : symbol.end_line], first)
+            for found in re.finditer(pattern, line)
+        ]
+
+    @cached_property
+    def _routes(self) -> list[tuple[str, str, tuple[Ref, ...]]]:
+        routes = []
+        for surface in self._index.surfaces:
+            if surface.kind is SurfaceKind.ROUTE:
+                steps = [
+                    r"[^/\n]{1,60}?" if re.search(r"[{\[<:*]", step) else re.escape(step)
+                    for step in surface.name.strip("/").split("/")
+                ]
+                pattern = rf"""/{"/".join(steps)}/?(?:["'`?]|\s*[,)])"""
+                routes.append((pattern, surface.method, surface.handlers))
+        return routes
+
+    @cached_property
+    def _methods(self) -> dict[str, list[Ref]]:
+        methods = defaultdict(list)
+        for path, facts in self._index.files.items():
+            for ref, symbol in () if facts.test else self._index.symbols(path):
+                if symbol.kind is Kind.METHOD and not symbol.test_only:
+                    methods[symbol.name].append(ref)
+        return methods

@@ -1,0 +1,22 @@
+"""One hash for a project's files as they are, committed or not; see docs/ledger-format.md."""
+
+import hashlib
+from collections.abc import Mapping
+
+from fidelity.code.files import Listing
+
+
+def digests_of(listing: Listing, known: Mapping[str, str] = {}) -> dict[str, str]:
+    """Of each file that a check reads."""
+    digests = {}
+    for path in sorted(listing.roles, key=str.encode):
+        if path in known:
+            digests[path] = known[path]
+        elif (source := listing.source(path)) is not None:
+            digests[path] = hashlib.sha256(source).hexdigest()
+    return digests
+
+
+def tree_of(digests: Mapping[str, str]) -> str:
+    lines = (f"{digest}  {path}\n" for path, digest in digests.items())
+    return hashlib.sha256("".join(lines).encode()).hexdigest()

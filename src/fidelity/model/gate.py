@@ -1,0 +1,77 @@
+"""The rule by which a scorecard opens the gate."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from fidelity.model.basis import BasisGrade
+from fidelity.model.checks import Percent
+
+_NAMED = 5
+
+
+class GateLimits(Struct, frozen=True, forbid_unknown_fields=True):
+    approval_over: Percent = 30.0
+    block_over: Percent = 50.0
+
+
+class Why(StrEnum):
+    NO_SCORECARD = "no_scorecard"
+    LEDGER = "ledger"
+    WITHHELD = "withheld"
+    NOTHING_CHECKED = "nothing_checked"
+    REFUTED = "refuted"
+    GAP = "gap"
+    PLAN_CHANGED = "plan_changed"
+
+
+class Objection(Struct, frozen=True):
+    kind: Why
+    problem: str
+    remedy: str
+    approvable: bool = False
+    """A person's recorded approval sets it aside."""
+
+
+class Facts(Struct, frozen=True, kw_only=True):
+    source: str
+    basis: BasisGrade
+    basis_note: str
+    judged: int
+    """Claims that the code or some evidence bears on."""
+    false_claims: tuple[str, ...]
+    loosened: int
+    """Changes to the locked plan, other than new tasks, that nobody has accepted."""
+    gap: float
+    refuted: float
+    limits: GateLimits
+
+
+def objections_to(facts: Facts) -> list[Objection]:
+    if facts.basis is BasisGrade.WITHHELD:
+        return [Objection(Why.WITHHELD, "The basis is WITHHELD.", facts.basis_note)]
+    if not facts.judged:
+        problem = f"No claim in {facts.source} was confirmed or refuted, so nothing was checked."
+        return [Objection(Why.NOTHING_CHECKED, problem, "Tick what is done, or give it checks.")]
+    found = [
+        Objection(Why.REFUTED, f"A claim is refuted: {claim}.", "Mend it, or take it back.")
+        for claim in facts.false_claims[:_NAMED]
+    ]
+    if more := len(facts.false_claims[_NAMED:]):
+        found.append(
+            Objection(Why.REFUTED, f"So are {more:,} more.", "`fidelity show` lists them.")
+        )
+    if facts.loosened:
+        problem = f"{facts.source} or the policy has changed since it was locked."
+        remedy = "`fidelity show` says how. A person can approve that: `fidelity gate --approve`."
+        found.append(Objection(Why.PLAN_CHANGED, problem, remedy, approvable=True))
+    gap = f"The gap is {facts.gap:g}, of which {facts.refuted:g} is refuted"
+    narrow = "Narrow it with evidence: `fidelity check --run`."
+    if facts.gap > facts.limits.block_over:
+        problem = f"{gap}; over {facts.limits.block_over:g}, nothing passes."
+        found.append(Objection(Why.GAP, problem, narrow))
+    elif facts.gap > facts.limits.approval_over:
+        problem = f"{gap}; over {facts.limits.approval_over:g}, a person must approve."
+        remedy = f"{narrow} Or approve it: `fidelity gate --approve`."
+        found.append(Objection(Why.GAP, problem, remedy, approvable=True))
+    return found
