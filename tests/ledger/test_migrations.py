@@ -17,6 +17,14 @@ def a_later_format(monkeypatch, *statements):
     monkeypatch.setattr(migrations, "FORMATS", (*migrations.FORMATS, step))
 
 
+def without_new_fields(now, then):
+    if isinstance(then, dict):
+        return {name: without_new_fields(now[name], value) for name, value in then.items()}
+    if isinstance(then, list):
+        return [without_new_fields(*pair) for pair in zip(now, then, strict=True)]
+    return now
+
+
 def test_a_later_format_is_applied_once_and_refused_by_this_release(ledger, monkeypatch):
     ledger.fill(1)
     seal = ledger.seal()
@@ -47,9 +55,7 @@ def test_what_each_format_stored_still_opens_whole(folder, scratch_home, fidelit
     assert fidelity.json("verify", "--seal", folder / "seal", *key)["verified"]
     assert fidelity.json("verify", folder / "bundle.json", *key)["verified"]
     then, now = json.loads((folder / "show.json").read_text()), fidelity.json("show")
-    assert then["scorecard"].items() <= now["scorecard"].items()
-    for was, is_now in zip(then["deliverables"], now["deliverables"], strict=True):
-        assert was.items() <= is_now.items()
+    assert without_new_fields(now, then) == then
     fidelity("check", "--brief", "Add a cart")
     assert len(fidelity.json("log")["scorecards"]) == 3
     assert fidelity.json("verify", "--seal", folder / "seal", *key)["verified"]

@@ -1,15 +1,13 @@
 """One project, read once: its files, symbols, links, entry points and surfaces."""
 
-import hashlib
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
 from fidelity.code.extraction import Progress, extract_all
-from fidelity.code.facts import MODULE, Import, Kind, Symbol, Trigger
+from fidelity.code.facts import Import, Kind, Symbol, Trigger
 from fidelity.code.files import Listing
 from fidelity.code.languages import linker_of
 from fidelity.code.languages.base import Entry
@@ -129,31 +127,6 @@ class CodeIndex:
 
     def location(self, ref: Ref) -> Location:
         return Location(ref.path, self.symbol(ref).line)
-
-    def fingerprint(self, refs: Iterable[Ref]) -> str:
-        """A hash of the files that these symbols depend on, which changes when any of them does.
-
-        Types are not inferred, so a call of `.save` depends on every method of that name.
-        """
-        seen, pending = set(), list(refs)
-        while pending:
-            if (ref := pending.pop()) not in seen:
-                seen.add(ref)
-                pending += self.links.resolve_all(ref)
-                pending += self.links.children(ref) if ref.number != MODULE else []
-                for name in self.symbol(ref).members.split():
-                    pending += self._methods.get(name, ())
-        digests = sorted({f"{ref.path} {self.files[ref.path].digest}\n" for ref in seen})
-        return hashlib.sha256("".join(digests).encode()).hexdigest()
-
-    @cached_property
-    def _methods(self) -> dict[str, list[Ref]]:
-        methods = defaultdict(list)
-        for path, facts in self.files.items():
-            for ref, symbol in () if facts.test else self.symbols(path):
-                if symbol.kind is Kind.METHOD:
-                    methods[symbol.name].append(ref)
-        return methods
 
     @cached_property
     def digests(self) -> dict[str, str]:

@@ -22,4 +22,4 @@ def environment_for(root: Path, folder: str = "") -> dict[str, str]:
     ]
     path = os.pathsep.join([*map(str, tools), os.environ.get("PATH", os.defpath)])
     # Through a pipe, Python would hold back the lines that say that an app is ready.
-    return own | {"PATH": path, "NO_COLOR": "1", "PYTHONUNBUFFERED": "1"}
+    return own | {"PATH": path, "PYTHONUNBUFFERED": "1"}

@@ -104,6 +104,12 @@ def test_unittest_runs_in_a_python_with_nothing_installed(prices, checked):
     assert set((prices.root / ".venv").rglob("*")) == before
 
 
+def test_tests_are_not_told_to_leave_out_colours(prices, checked, monkeypatch):
+    monkeypatch.delenv("NO_COLOR", raising=False)
+    body = "import os\ndef test_a(): assert shipping(1) and 'NO_COLOR' not in os.environ"
+    assert checked(module(body)).grades == "NOT_TESTED NOT_TESTED PASS"
+
+
 def test_half_of_a_class_must_be_run_and_unreachable_code_is_not_rescued(project, checked):
     methods = "".join(f"    def {name}(self, n):\n        return n + 1\n" for name in "abc")
     files = {

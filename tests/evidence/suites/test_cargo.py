@@ -1,6 +1,4 @@
-import os
 import re
-import subprocess
 
 import pytest
 
@@ -8,7 +6,7 @@ from fidelity.evidence.suites import cargo
 from fidelity.evidence.suites.base import Workshop
 from fidelity.evidence.suites.libtest import Transcript
 from fidelity.model.errors import CannotRunError
-from programs import need
+from toolchains import use_cargo, use_llvm_tools
 
 TESTED = "#[test]\nfn works() { assert!(1 + 1 == 2) }\n"
 
@@ -63,13 +61,9 @@ SHOP = {
 }
 
 
-def put_first_on_path(monkeypatch, folder):
-    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
-
-
 @pytest.fixture
 def run(project, tmp_path, monkeypatch):
-    put_first_on_path(monkeypatch, need("cargo", apt=["cargo-web"], conda=["rust"]).parent)
+    use_cargo(monkeypatch)
 
     def run(seconds=300, progress=lambda _: None):
         index = project.index()
@@ -184,10 +178,7 @@ def test_a_build_with_no_time_left_cannot_run(project, run):
 
 @pytest.mark.peers
 def test_coverage_names_the_products_functions_that_tests_ran(project, run, monkeypatch):
-    about = subprocess.run(["rustc", "-vV"], capture_output=True, text=True, check=True).stdout
-    llvm = re.search(r"LLVM version: (\d+)", about)[1]
-    tool = need(f"llvm-cov-{llvm}", apt=[f"llvm-{llvm}"], conda=[f"llvm-tools={llvm}"])
-    put_first_on_path(monkeypatch, tool.parent)
+    use_llvm_tools(monkeypatch)
     project.write(SHOP | {"build.rs": "fn prepare() {}\nfn main() { prepare() }\n"})
     project.write({"src/main.rs": "fn greet() {}\nfn main() { greet() }\n"})
     starts = 'std::process::Command::new(env!("CARGO_BIN_EXE_shop")).status().unwrap();'

@@ -1,11 +1,9 @@
-import os
-
 import pytest
 
 from fidelity.evidence.suites import go
 from fidelity.evidence.suites.base import Workshop
 from fidelity.model.errors import CannotRunError
-from programs import need
+from toolchains import use_go
 
 # The standard library is built once for these tests, which is quicker without inlining.
 QUICK = "-gcflags=all=-l"
@@ -67,8 +65,7 @@ def cache(tmp_path_factory):
 
 @pytest.fixture
 def run(project, tmp_path, cache, monkeypatch):
-    program = need("go", apt=["golang-go"], conda=["go-nocgo"])
-    monkeypatch.setenv("PATH", f"{program.parent}{os.pathsep}{os.environ['PATH']}")
+    use_go(monkeypatch)
     monkeypatch.setenv("GOFLAGS", QUICK)
 
     def run(files=(), seconds=300, progress=lambda _: None):

@@ -31,8 +31,11 @@ class Aims:
         index, found = self._index, dict[Ref, list[Mention]]()
         own = self._with_closures(test)
         members = {name for ref in own for name in index.symbol(ref).members.split()}
-        methods = [m for name in members for m in self._methods.get(name, ())]
-        methods = [m for m in methods if executed is None or m in executed]
+        if executed is None:
+            methods = [m for name in members for m in self._methods.get(name, ())]
+        else:
+            # Functions too: a module may have come by a way that links do not follow.
+            methods = [ref for ref in executed if self._is_member(ref, members)]
         for ref in [*self.named_by(test), *methods]:
             symbol = index.symbol(ref)
             inner = index.links.children(ref) if symbol.kind is Kind.VARIABLE else [ref]
@@ -67,6 +70,9 @@ class Aims:
             return None
         target = max(pool, key=nearness, default=None)
         return target if executed is None or target in executed else None
+
+    def _is_member(self, ref: Ref, members: Set[str]) -> bool:
+        return self._index.symbol(ref).name in members and not is_among_tests(self._index, ref)
 
     def _named_by(self, ref: Ref) -> frozenset[Ref]:
         """The product's symbols that a symbol's text names, its closures' included."""

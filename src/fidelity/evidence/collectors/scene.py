@@ -20,7 +20,8 @@ class Scene:
     def __init__(self, listing: Listing, cleanup: ExitStack, since: str | None = None) -> None:
         self.listing = listing
         self.root: Path = listing.root.absolute()
-        self.environment = environment_for(self.root)
+        # Not for the suites, where it would fail a project's tests of its own colours.
+        self.environment = environment_for(self.root) | {"NO_COLOR": "1"}
         self.since = since
         self.cleanup = cleanup
         """Unwound when the run ends."""

@@ -56,8 +56,6 @@ class Launch(Struct, frozen=True, kw_only=True):
         above = [f"{place}/node_modules/.bin" for place in self.mirror.parents]
         environment["PATH"] = os.pathsep.join([environment["PATH"], *filter(os.path.isdir, above)])
         environment |= {"PWD": str(self.mirror / self.folder), "npm_lifecycle_event": "test"}
-        if "NO_COLOR" not in os.environ:
-            environment.pop("NO_COLOR", None)  # It would fail a project's tests of its colours.
         for name in _INHERITED_FROM_A_TEST:
             environment.pop(name, None)
         for name, value in self.command.variables:
