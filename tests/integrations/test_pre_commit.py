@@ -18,7 +18,8 @@ def test_the_hook_refuses_a_false_tick_and_takes_a_true_one(project, tmp_path):
             hooks: [{{id: fidelity, args: [--spec, tasks.md]}}]
         """
     task = "- [x] T1 Implement `add_up` in main.py"
-    project.write({".pre-commit-config.yaml": config, "tasks.md": task, "main.py": "print(1)"})
+    stub = "def add_up(a):\n    pass\n\nprint(add_up([1]))"
+    project.write({".pre-commit-config.yaml": config, "tasks.md": task, "main.py": stub})
     project.commit()
 
     def hook():
