@@ -14,6 +14,7 @@ from msgspec import inspect as types
 
 from fidelity.model import limits
 from fidelity.model.errors import BriefError
+from fidelity.system.pasting import remedy_for_a_slip
 
 T = TypeVar("T")
 _CORE = "tag:yaml.org,2002:"
@@ -68,11 +69,13 @@ class Document:
             # An open quote or bracket is noticed far from where it was typed.
             if error.context_mark and re.search("quoted|flow|simple key", error.context or ""):
                 mark = error.context_mark
+            line = mark.line + 1 if mark else None
             raise BriefError(
                 f"this is not valid YAML: {problem}",
-                "Indent with spaces, and quote text that holds `: ` or starts with a symbol.",
+                remedy_for_a_slip(text, line)
+                or "Indent with spaces, and quote text that holds `: ` or starts with a symbol.",
                 path=self._path,
-                line=mark.line + 1 if mark else None,
+                line=line,
             ) from error
         except yaml.reader.ReaderError as error:
             raise BriefError(

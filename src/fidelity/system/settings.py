@@ -17,6 +17,7 @@ from fidelity.model.checks import Seconds
 from fidelity.model.errors import SettingsError
 from fidelity.model.gate import GateLimits
 from fidelity.model.grading import CeilingMode, Policy
+from fidelity.system.pasting import remedy_for_a_slip
 
 T = TypeVar("T")
 FILE = "fidelity.toml"
@@ -101,12 +102,14 @@ class _File:
         try:
             self._values = tomllib.loads(self._text)
         except (ValueError, RecursionError) as error:
-            line = re.search(r"\(at line (\d+)", str(error))
+            found = re.search(r"\(at line (\d+)", str(error))
+            line = int(found[1]) if found else None
             raise SettingsError(
                 f"this is not valid TOML: {str(error).partition(' (at line')[0]}",
-                'Put text in straight quotes and use forward slashes: spec = "docs/tasks.md".',
+                remedy_for_a_slip(text, line)
+                or 'Put text in straight quotes and use forward slashes: spec = "docs/tasks.md".',
                 path=FILE,
-                line=int(line[1]) if line else None,
+                line=line,
             ) from error
 
     def table(self, place: tuple[str, ...], known: Sequence[str] | None) -> dict[str, Any]:
