@@ -4,6 +4,7 @@ import msgspec
 import pytest
 
 from fidelity.code.linking import Ref
+from fidelity.code.loading import Loading
 
 
 class Reading:
@@ -61,7 +62,8 @@ class Reading:
         return {entry.module for _, entry in self.index.broken_imports}
 
     def fingerprint(self, name):
-        return self.index.fingerprint([self.ref(name)])
+        loaded = Loading(self.index).along_with([self.ref(name).path])
+        return {path: self.index.digests[path] for path in loaded}
 
     def without_offsets(self):
         """All that was read, but for what depends on where in the file each byte lies."""

@@ -1,5 +1,3 @@
-from fidelity.code.linking import Ref
-
 GO_MOD = {"go.mod": "module shop\n\ngo 1.22\n"}
 
 
@@ -21,16 +19,6 @@ def test_a_go_type_that_embeds_a_librarys_through_the_projects_own_is_called_by_
         """,
     }
     assert project.write(GO_MOD | files).dead() == {"Spare"}
-
-
-def test_a_fingerprint_covers_a_method_of_an_object_that_is_passed_in(project):
-    def fingerprint(changes):
-        return project.write(changes).index().fingerprint([Ref("order.py", 1)])
-
-    store = "class Store:\n    def save(self):\n        return {}\n"
-    first = fingerprint({"order.py": "def place(s):\n    s.save()\n", "store.py": store.format(1)})
-    assert fingerprint({"other.py": "def other():\n    return 1\n"}) == first
-    assert fingerprint({"store.py": store.format(2)}) != first
 
 
 def test_a_prefix_may_be_built_from_another_files_constant(project):

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from fidelity.brief.load import TYPED
+from fidelity.check.unchecked_briefs import unchecked_briefs
 from fidelity.code.files import Listing
 from fidelity.code.tree import digests_of, tree_of
 from fidelity.ledger import history, verification
@@ -71,6 +72,7 @@ def decide(root: Path, store: Store) -> Verdict:
     objections, approvals = [], []
     for card in cards:
         found = objections_to(_facts(store, card))
+        found += unchecked_briefs(root, store, cards) if card is cards[0] else []
         approval = _approval_of(store, card) if any(one.approvable for one in found) else None
         objections += [one for one in found if not (approval and one.approvable)]
         approvals += [approval] if approval else []

@@ -1,12 +1,14 @@
 """`fidelity check`."""
 
 import gc
+import sys
 from pathlib import Path
 
 import click
 
 from fidelity.cli.exits import Status, report_crashes, report_error, stop_tidily_on_signals
 from fidelity.cli.options import ANY_PATH, organisation_option
+from fidelity.cli.streams import is_hosted_ci, is_terminal
 from fidelity.report import Format
 
 
@@ -103,6 +105,8 @@ def check(
     """
     if accept_plan and (watch or no_record):
         raise click.UsageError("--accept-plan takes one recorded run: no --watch or --no-record.")
+    if accept_plan and not (is_terminal(sys.stdin) or is_hosted_ci()):
+        raise click.UsageError("--accept-plan is for a person: ask one to run it at a terminal.")
     if rules_from is not None and brief is not None:
         raise click.UsageError("--rules-from takes its brief from git, so it cannot take --brief.")
     if sarif and watch:

@@ -1,6 +1,5 @@
 """`fidelity gate`."""
 
-import os
 import sys
 from contextlib import closing
 from pathlib import Path
@@ -72,14 +71,10 @@ def gate(
 
 def _approver(by: str | None) -> str:
     """An agent's shell has no terminal. That stops an eager agent, and not a determined one."""
-    from fidelity.cli.streams import is_terminal
+    from fidelity.cli.streams import is_hosted_ci, is_terminal
     from fidelity.model.errors import FidelityError
 
-    if (
-        by
-        and by.strip()
-        and os.environ.get("GITHUB_ACTIONS", os.environ.get("GITLAB_CI")) == "true"
-    ):
+    if by and by.strip() and is_hosted_ci():
         return by.strip()
     if not is_terminal(sys.stdin):
         remedy = "Ask one to run this at a terminal. In GitHub Actions or GitLab CI, give --by."

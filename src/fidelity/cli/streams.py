@@ -39,3 +39,7 @@ def _write(stream: TextIO | None, text: str, encoding: str | None) -> OSError | 
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         return failure
     return None
+
+
+def is_hosted_ci() -> bool:
+    return "true" in (os.environ.get("GITHUB_ACTIONS"), os.environ.get("GITLAB_CI"))

@@ -12,6 +12,7 @@ from fidelity.evidence.collectors.scene import Scene
 from fidelity.model.app import App
 from fidelity.model.errors import CannotRunError
 from fidelity.system.process import Process
+from fidelity.system.redaction import secrets_in
 
 _POLL_SECONDS = 0.05
 _PROBE_SECONDS = 2
@@ -40,6 +41,8 @@ def start(app: App, scene: Scene, first_url: str | None) -> None:
         return bool(app.ready_line) or not url or _takes_connections(url)
 
     environment = scene.environment | {name: scene.expand(text) for name, text in app.env.items()}
+    settings = (f"{name}={environment[name]}" for name in app.env)
+    scene.secrets |= secrets_in(" ".join([app.start, *settings]))
     process = Process(["/bin/sh", "-c", app.start], scene.root, environment, watch)
     scene.cleanup.enter_context(process)
     _await(process, is_ready, app.timeout)

@@ -18,6 +18,10 @@ _SHORTEST_IN_THE_ENVIRONMENT = 8
 _CHARACTERS_OF_A_SUMMARY = 400
 # Cut before it is redacted, a text could end in a part of a secret that nothing recognises.
 _MARGIN = 5_000
+# Elsewhere a session's id is a label. In what an app says, it is a way in.
+_SESSION = re.compile(
+    r"""(?i)((?:sess(?:ion)?[_-]?(?:id|key)?|\bsid)\\?["']? ?[:=] ?\\?["']?)[\w%.+/=-]{8,}"""
+)
 
 
 def secrets_in_the_environment() -> set[str]:
@@ -33,7 +37,7 @@ def scrubbed(seen: Observation, secrets: Iterable[str]) -> Observation:
     def without_secrets(text: str) -> str:
         for secret in known:
             text = text.replace(secret, MARK)
-        return plain(text[: limits.KEPT_CHARACTERS + _MARGIN])
+        return _SESSION.sub(rf"\1{MARK}", plain(text[: limits.KEPT_CHARACTERS + _MARGIN]))
 
     parts = redact_all(_each_text([seen.summary, seen.remedy, seen.data], without_secrets))
     summary, remedy, data = _each_text(parts, lambda text: _cut(text, limits.KEPT_CHARACTERS))

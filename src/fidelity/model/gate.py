@@ -52,7 +52,8 @@ def objections_to(facts: Facts) -> list[Objection]:
         return [Objection(Why.WITHHELD, "The basis is WITHHELD.", facts.basis_note)]
     if not facts.judged:
         problem = f"No claim in {facts.source} was confirmed or refuted, so nothing was checked."
-        return [Objection(Why.NOTHING_CHECKED, problem, "Tick what is done, or give it checks.")]
+        remedy = "Tick what is done. `fidelity check --run` says what each task still needs."
+        return [Objection(Why.NOTHING_CHECKED, problem, remedy)]
     found = [
         Objection(Why.REFUTED, f"A claim is refuted: {claim}.", "Mend it, or take it back.")
         for claim in facts.false_claims[:_NAMED]

@@ -29,7 +29,7 @@ def standing_of(deliverable: Deliverable) -> Standing:
         return Standing.LIMITED
     if deliverable.graded.grade is Grade.PASS:
         finding = Finding.DELIVERED
-    if finding is Finding.NOT_CODE:
+    if finding is Finding.NOT_CODE and not deliverable.task.checks:
         return Standing.FOR_A_PERSON
     if not deliverable.claimed:
         return Standing.UNTICKED if finding is Finding.DELIVERED else Standing.OPEN

@@ -9,7 +9,7 @@ from fidelity.model import limits
 from fidelity.model.basis import BasisGrade
 from fidelity.model.deliverable import Deliverable
 from fidelity.model.evidence import KnockOut
-from fidelity.model.finding import Citation
+from fidelity.model.finding import Citation, Finding
 from fidelity.model.grading import Grade
 from fidelity.model.location import Location
 from fidelity.model.scorecard import Scorecard
@@ -101,7 +101,7 @@ class TaskSections:
         if standing is Standing.UNDETERMINED:
             remarks.append(judgement.remedy)
         if self._everything and deliverable.graded.grade is Grade.NOT_TESTED:
-            remarks += [f"Needs: {need}" for need in deliverable.needs]
+            remarks += [n if deliverable.evidence else f"Needs: {n}" for n in deliverable.needs]
         if deliverable.ticked_without_change and standing is not Standing.TICKED_WITHOUT_CHANGE:
             remarks.append(f"Ticked since {self._card.since}, with no related change.")
         return Entry(
@@ -166,8 +166,8 @@ def _in_brief(deliverable: Deliverable) -> Entry:
     )
     if standing_of(deliverable) is Standing.LIMITED:
         unsettled, remarks = True, (deliverable.reason,)
-    elif standing_of(deliverable) is Standing.FOR_A_PERSON and deliverable.evidence:
-        unsettled, remarks = True, deliverable.needs
+    elif unsettled and judgement.finding is Finding.NOT_CODE:
+        remarks = deliverable.needs
     return Entry(
         label=task.key,
         text=text,

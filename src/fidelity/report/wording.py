@@ -94,6 +94,11 @@ def has_evidence(card: Scorecard) -> bool:
     return card.ran or any(one.evidence for one in card.deliverables)
 
 
+def _awaits_a_run(card: Scorecard) -> bool:
+    needs = (need for one in card.deliverables for need in one.needs)
+    return not has_evidence(card) or (not card.ran and any("--run" in need for need in needs))
+
+
 def gap_explained(scores: Scores, card: Scorecard) -> str:
     policy, claimed = card.policy, sum(one.claimed for one in card.deliverables)
     if not scores.proposed:
@@ -114,5 +119,9 @@ def gap_explained(scores: Scores, card: Scorecard) -> str:
             f"{'The other' if scores.refuted else 'The gap of'} {number(scores.unproven)} is only "
             f"unproven: until it is seen to work, code stays at the ceiling of {held_at}."
         )
-        sentences += [] if card.ran else ["--run collects that evidence."]
+        sentences += (
+            []
+            if has_evidence(card) and not _awaits_a_run(card)
+            else ["--run collects that evidence."]
+        )
     return " ".join(sentences)

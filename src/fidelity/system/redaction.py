@@ -46,6 +46,10 @@ _RULES = (
         "cookie digest",
         r"""(?i)(?P<before>cookie: (?=[\w.-]+=)|authorization: digest )[^`\n]++""",
     ),
+    (
+        "cookie",
+        r"""(?i)(?P<before>cookie["'\]]{0,2} ?[:=,] *["'](?=[\w.-]+=))[^"'\n]++""",
+    ),
     ("bearer", r"(?i)(?P<before>bearer +)(?=[\w.~+/-]{0,80}\d)[\w.~+/=-]{8,}"),
     ("curl", r"""(?P<before> (?:-u|--user) ["']?[^\s:]{1,200}:)[^\s"']+"""),
 )
@@ -75,13 +79,23 @@ _SECRET_FIELD = rf"(?i)(?:{_NAME}|authorization|cookie)$"
 
 def redact(text: str) -> str:
     """Redacting the result again changes nothing."""
-    lowered = text.lower()
-    if _ANY_CUE.search(lowered):
-        is_named = any(name in lowered for name in _NAMES)
-        for cues, rule in _CUES + _NAMED_CUES if is_named else _CUES:
-            if any(cue in lowered for cue in cues):
-                text = re.sub(rule, rf"\g<before>{MARK}", text)
+    for rule in _rules_for(text):
+        text = re.sub(rule, rf"\g<before>{MARK}", text)
     return text
+
+
+def secrets_in(text: str) -> set[str]:
+    """What `redact` would take out, so that it can be looked for where it stands alone."""
+    matches = (match for rule in _rules_for(text) for match in re.finditer(rule, text))
+    return {match[0][len(match["before"]) :] for match in matches}
+
+
+def _rules_for(text: str) -> list[str]:
+    lowered = text.lower()
+    if not _ANY_CUE.search(lowered):
+        return []
+    rules = _CUES + _NAMED_CUES if any(name in lowered for name in _NAMES) else _CUES
+    return [rule for cues, rule in rules if any(cue in lowered for cue in cues)]
 
 
 def redact_all(value: Any) -> Any:

@@ -192,3 +192,26 @@ def test_no_credential_reaches_a_report_or_the_ledger(project, fidelity, served,
     for word in ("inurl", "inquery", "inheader", "inenv", "ourown"):
         assert word not in said
         assert word.encode() not in stored
+
+
+@pytest.mark.parametrize(
+    ("said", "grade"),
+    [
+        ("1 skipped in 0.01s", "NOT_TESTED"),
+        ("Ran 2 tests in 0.1s\n\nOK (skipped=2)", "NOT_TESTED"),
+        ("Ran 2 tests in 0.1s\n\nOK (skipped=1)", "PASS"),
+        ("3 passed, 1 skipped in 0.01s", "PASS"),
+    ],
+)
+def test_a_command_that_skips_every_test_proves_nothing(prices, checked, said, grade):
+    check = {"type": "test_result", "command": ["echo", said]}
+    assert checked(brief(check)).grades == grade
+
+
+def test_credentials_that_a_command_prints_back_are_taken_out(prices, checked):
+    script = """echo "bad $1, {'Cookie': 'a=incookie'}, session_id=insession1"; exit 1"""
+    (prices.root / "login.sh").write_text(script.replace("$1", "$2"))
+    check = {"type": "test_result", "command": ["sh", "login.sh", "--password", "inargument"]}
+    seen = repr(checked(brief(check))["a"].evidence[0].observation)
+    assert "bad [REDACTED]" in seen
+    assert not any(secret in seen for secret in ("inargument", "incookie", "insession"))

@@ -94,3 +94,26 @@ def test_no_approval_opens_it_over_the_upper_limit(prices, fidelity, reasons):
     prices.write({"fidelity.toml": "[gate]\nblock_over = 40"})
     fidelity(*CHECK)
     assert reasons("--approve", "--by", "me", env={"GITHUB_ACTIONS": "true"}) == ["gap"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{"fidelity.toml": 'spec = "tasks.md"'}, {"tasks.md": "- [x] T1 Implement `refund_order`"}],
+)
+def test_nor_does_one_that_is_checked_after_an_edit(prices, fidelity, reasons, files):
+    prices.write(files)
+    fidelity(*CHECK)
+    prices.write({"easy.md": "- [x] T1 Add a setting in app.ini", "app.ini": "[a]\nsetting = 1"})
+    fidelity("check", "--spec", "easy.md")
+    assert reasons() == ["no_scorecard"]
+
+
+def test_only_a_person_accepts_a_changed_plan(prices, fidelity, reasons):
+    no_ci = {"GITHUB_ACTIONS": "", "GITLAB_CI": ""}
+    fidelity(*CHECK)
+    prices.write({"fidelity.toml": "[gate]\napproval_over = 45"})
+    assert fidelity(*CHECK, "--accept-plan", stdin=subprocess.DEVNULL, env=no_ci).returncode == 2
+    keyboard, terminal = pty.openpty()
+    assert fidelity(*CHECK, "--accept-plan", stdin=terminal, env=no_ci).returncode == 0
+    os.close(keyboard), os.close(terminal)
+    assert reasons() == []

@@ -52,3 +52,9 @@ def test_a_report_that_is_older_than_the_code_is_stale(checked, reports):
 def test_a_committed_report_is_only_a_claim(prices, checked, reports):
     prices.commit()
     assert checked(run=False, reports=reports).grades == "NOT_TESTED NOT_TESTED NOT_TESTED"
+
+
+def test_what_an_expected_failure_covered_is_not_credited_to_others(checked, reports):
+    junit = JUNIT.replace('<failure message="assert 90 == 1"/>', '<skipped type="pytest.xfail"/>')
+    card = checked({"junit.xml": junit}, run=False, reports=reports)
+    assert card.grades == "NOT_TESTED NOT_TESTED PASS"

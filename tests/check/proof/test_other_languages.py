@@ -143,3 +143,22 @@ def test_rust(checked, monkeypatch):
             """,
     }
     assert checked(files).grades == "PASS FAIL NOT_TESTED"
+
+
+def test_a_report_of_tests_from_a_table_is_joined_to_their_source(project, checked):
+    test = "test.each([1])('%d kilos cost $cost', (n) => { expect(prices.shipping(n)).toBe(1); });"
+    project.write(JAVASCRIPT | {"package.json": manifest("jest", main="main.js")})
+    project.write({"prices.test.js": f"{HEADS['jest']}\n{test}"})
+    junit = '<testsuite><testcase name="1 kilos cost 2"><failure/></testcase></testsuite>'
+    card = checked({"junit.xml": junit}, run=False, reports=(project.root / "junit.xml",))
+    assert card.grades == "NOT_TESTED NOT_TESTED FAIL"
+
+
+@pytest.mark.parametrize(
+    ("handler", "grade"), [("console.log(e)", "NOT_TESTED"), ("throw e", "PASS")]
+)
+def test_an_assertion_that_is_caught_and_dropped_proves_nothing(checked, handler, grade):
+    body = f"try {{ assert.equal(prices.shipping(1), 7); }} catch (e) {{ {handler}; }}"
+    test = f"{HEADS['node --test']}\ntest('costs', () => {{ {body} }});"
+    files = {"package.json": manifest("node --test", main="main.js"), "prices.test.js": test}
+    assert checked(JAVASCRIPT | files)["T3"].graded.grade == grade

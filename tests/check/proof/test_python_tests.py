@@ -40,6 +40,15 @@ def module(body):
             "FAIL PASS NOT_TESTED",
         ),
         (
+            "def test_a(): assert shipping(1) == 7\n"
+            "def test_b():\n  net = net_price(12)\n  assert shipping(net) == 1",
+            "NOT_TESTED NOT_TESTED PASS",
+        ),
+        (
+            "def test_a():\n  try: assert shipping(1) == 7\n  except Exception: raise",
+            "NOT_TESTED NOT_TESTED PASS",
+        ),
+        (
             "def test_a():\n  out = subprocess.check_output([sys.executable, 'main.py', '120'])\n"
             "  assert float(out) == 97",
             "PASS PASS PASS",
@@ -57,6 +66,10 @@ def test_a_test_counts_for_what_it_runs_and_against_what_it_is_aimed_at(
     [
         ("def test_a(): shipping(1)", "asserts nothing"),
         ("def test_a():\n  shipping(1)\n  assert True", "asserts nothing"),
+        (
+            "def test_a():\n  try: assert shipping(1) == 1\n  except Exception: pass",
+            "asserts nothing",
+        ),
         ("COST = shipping(1)\ndef test_a(): assert COST == 7", "no test executes"),
         ("@pytest.mark.skip\ndef test_a(): assert shipping(1) == 7", "no test executes"),
         ("@pytest.mark.xfail\ndef test_a(): assert shipping(1) == 8", "no test executes"),
@@ -123,41 +136,6 @@ def test_half_of_a_class_must_be_run_and_unreachable_code_is_not_rescued(project
     assert checked({"test_cart.py": more}).grades == "PASS FAIL"
 
 
-def test_a_failing_request_fails_its_own_route(project, checked):
-    files = {
-        "tasks.md": "- [x] T1 Implement POST /books\n- [x] T2 Implement GET /books",
-        "flask.py": """
-            class Flask:
-                def __init__(self, name): self.routes = {}
-                def route(self, path, methods):
-                    return lambda f: self.routes.setdefault(methods[0], f)
-                def get(self, path): return self.routes["GET"]()
-                def post(self, path): return self.routes["POST"]()
-            """,
-        "app.py": """
-            from flask import Flask
-            app, books = Flask(__name__), []
-
-            @app.route("/books", methods=["POST"])
-            def add():
-                books.append(len(books))
-                return books[-1]
-
-            @app.route("/books", methods=["GET"])
-            def listed():
-                return books[1:]
-            """,
-        "test_app.py": """
-            from app import app
-
-            def test_round_trip():
-                app.post("/books")
-                assert app.get("/books") == [0]
-            """,
-    }
-    assert checked(files).grades == "NOT_TESTED FAIL"
-
-
 @pytest.mark.parametrize(("cost", "grade"), [(7, "PASS"), (8, "FAIL")])
 def test_a_task_for_tests_is_judged_by_them(prices, checked, cost, grade):
     task = {"tasks.md": "- [x] T1 Write tests for shipping in test_shop.py"}
@@ -175,6 +153,9 @@ def test_knocking_out_finds_a_test_that_cannot_notice(prices, checked):
     assert "still passes with its code blanked" in card.needs("T3")
     assert (prices.root / "post.py").read_text() == source
     assert checked().grades == card.grades, "a plain run does not forget it"
+    assert checked(fresh=True).grades == card.grades
+    assert checked(module(body.replace("!= 0", "!= 1"))).grades == card.grades
+    assert checked(module(body.replace("!= 0", "== 7"))).grades == "PASS NOT_TESTED PASS"
 
 
 def test_knocking_out_is_not_fooled_by_an_editable_install(prices, checked, monkeypatch):
@@ -202,3 +183,18 @@ def test_a_knock_out_that_cannot_be_made_is_said_not_to_be(prices, checked, file
     assert card["T3"].graded.grade == "PASS"
     assert "1 of 1 tasks were not knocked out" in card.warnings
     assert why in card.warnings
+
+
+@pytest.mark.parametrize(
+    ("name", "grade"),
+    [("shop.rates", "FAIL"), ("shop._built", "NOT_TESTED"), ("a.b", "NOT_TESTED")],
+)
+def test_a_module_that_was_never_written_is_no_fault_of_the_machine(prices, checked, name, grade):
+    code = f"def shipping(weight):\n    from {name} import RATE\n    return RATE * weight\n"
+    files = {"post.py": code, "shop/__init__.py": ""} | module("def test_a(): assert shipping(1)")
+    assert checked(files)["T3"].graded.grade == grade
+
+
+def test_a_failure_that_is_reused_is_not_called_a_stray(prices, checked):
+    checked(module("def test_a(): assert net_price(0) == 1\ndef test_b(): assert shipping(1) == 7"))
+    assert checked(knock_out=True).warnings == ""

@@ -96,3 +96,25 @@ def test_a_checks_evidence_holds_until_the_code_or_the_day_changes(prices, check
         later.setattr(limits, "EVIDENCE_HOURS", 0)
         assert checked(run=False).grades == "NOT_TESTED"
     assert checked(edit(prices, "rates.py"), run=False).grades == "NOT_TESTED"
+
+
+@pytest.mark.parametrize(
+    ("test_starts", "path", "is_stale"),
+    [
+        ("import wiring", "wiring.py", True),
+        ("import shop.empty", "shop/__init__.py", True),
+        ("__import__('wir' + 'ing')", "wiring.py", True),
+        ("import os; os.system('python wir' + 'ing.py')", "wiring.py", True),
+        ("", "wiring.py", False),
+        ("", "shop/prompt.md", True),
+        ("open('NOTES.md').close()", "NOTES.md", True),
+        ("", "NOTES.md", False),
+        ("", "shop/README.md", False),
+    ],
+)
+def test_files_that_are_only_loaded_or_read_count(prices, checked, test_starts, path, is_stale):
+    names = "wiring.py shop/__init__.py shop/empty.py shop/prompt.md shop/README.md NOTES.md"
+    test = f"from post import *\n{test_starts}\ndef test_it(): assert shipping(1) == 7"
+    files = dict.fromkeys(names.split(), "x = 1\n") | {"test_post.py": test}
+    assert checked(files)["T3"].graded.grade == "PASS"
+    assert checked(edit(prices, path), run=False)["T3"].evidence[0].stale is is_stale

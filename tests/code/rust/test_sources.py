@@ -25,6 +25,7 @@ APP = {
     """,
     "src/prices.rs": "pub fn total(cart: Cart) -> u32 {\n    cart.sum * crate::rates::TAX\n}\n",
     "src/rates.rs": "pub const TAX: u32 = 2;\n",
+    "xtask/alone.rs": "fn main() {}\n",
     "src/other.rs": "pub fn other() {\n}\n",
 }
 
@@ -33,7 +34,10 @@ def test_crlf_and_a_bom_change_nothing(read):
     assert read(APP, windows=True).without_offsets() == read(APP).without_offsets()
 
 
-@pytest.mark.parametrize(("edited", "changes"), [("src/rates.rs", True), ("src/other.rs", False)])
+@pytest.mark.parametrize(
+    ("edited", "changes"),
+    [("src/rates.rs", True), ("src/other.rs", True), ("xtask/alone.rs", False)],
+)
 def test_a_fingerprint_follows_what_a_symbol_depends_on(read, edited, changes):
     before = read(APP).fingerprint("show")
     assert (read({edited: APP[edited] + "fn x() {}\n"}).fingerprint("show") != before) is changes

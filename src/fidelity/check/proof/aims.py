@@ -5,17 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Set
 from functools import cache, cached_property
 
+from fidelity.check.proof.requests import Mention, Requests
 from fidelity.check.proof.subjects import CALLABLE, SETTING_UP, is_among_tests
 from fidelity.code.facts import MODULE, Kind
 from fidelity.code.index import CodeIndex
 from fidelity.code.linking import Ref
 from fidelity.code.words import stems
-from fidelity.model.scorecard import SurfaceKind
 
-Mention = tuple[int, int]
-"""A line, and the column negated: of calls that are nested, the outermost is the greatest."""
 _NOWHERE: Mention = (0, 0)
-_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
 
 class Aims:
@@ -24,7 +21,7 @@ class Aims:
         self.named_by = cache(self._named_by)
         self.reach = cache(self._reach)
         self._calls = cache(self._calls_of)
-        self._lines = cache(lambda path: index.listing.text(path).split("\n"))
+        self._requests = Requests(index)
 
     def direct(self, test: Ref, executed: Set[Ref] | None) -> dict[Ref, list[Mention]]:
         """The product's functions that the test calls or requests itself, and where."""
@@ -41,8 +38,8 @@ class Aims:
             inner = index.links.children(ref) if symbol.kind is Kind.VARIABLE else [ref]
             for function in (one for one in inner if index.symbol(one).kind in CALLABLE):
                 name = index.symbol(function).name or symbol.name
-                found[function] = self._mentions(test, rf"\b{re.escape(name)}\b")
-        return found | self._requested(test, executed)
+                found[function] = self._requests.mentions(test, rf"\b{re.escape(name)}\b")
+        return found | self._requests.made_by(test, executed)
 
     def titled(self, title: str, among: Iterable[Ref]) -> list[Ref]:
         """Those that a title spells out; `add_item` there does not also mean `add`."""
@@ -59,17 +56,29 @@ class Aims:
     ) -> Ref | None:
         """What a test that failed at `line` is aimed at. `sound` have tests that pass."""
         direct = self.direct(test, executed) if test else {}
-        pool = self.titled(title, direct) or list(direct) or self.titled(title, executed or ())
+        titled = self.titled(title, direct) or self._requests.titled(title, direct.keys())
+        pool = titled or list(direct) or self.titled(title, executed or ())
 
-        def nearness(ref: Ref) -> tuple[int, bool, int, Ref]:
+        def nearness(ref: Ref) -> tuple[int, bool, int]:
             before = [at for at in direct.get(ref, ()) if not line or at[0] <= line]
             row, column = max(before, default=_NOWHERE)
-            return row, ref not in sound, column, ref
+            return row, ref not in sound, column
 
-        if len(pool) > 1 and not direct:
+        if not pool or (len(pool) > 1 and not direct):
             return None
-        target = max(pool, key=nearness, default=None)
+        ranked = sorted(set(pool), key=lambda ref: (nearness(ref), ref), reverse=True)
+        target, *others = ranked
+        rivals = [ref for ref in others if self._is_a_rival(ref, target, executed)]
+        # What only reads back the work of an unproved function is not the likelier culprit.
+        reads_back = target in sound and any(nearness(r)[0] and r not in sound for r in rivals)
+        if reads_back or any(nearness(ref) == nearness(target) for ref in rivals):
+            return None
         return target if executed is None or target in executed else None
+
+    def _is_a_rival(self, ref: Ref, target: Ref, executed: Set[Ref] | None) -> bool:
+        """It ran, and not as a step on the same route or on behalf of the target."""
+        is_related = ref in self.reach(target) or self._requests.share_a_route(ref, target)
+        return not is_related and (executed is None or ref in executed)
 
     def _is_member(self, ref: Ref, members: Set[str]) -> bool:
         return self._index.symbol(ref).name in members and not is_among_tests(self._index, ref)
@@ -82,7 +91,7 @@ class Aims:
 
     def _reach(self, test: Ref) -> frozenset[Ref]:
         """All that the test could execute, going by the code alone."""
-        seen = {test, *self._requested(test, None)}
+        seen = {test, *self._requests.made_by(test, None)}
         pending = list(seen)
         while pending:
             fresh = self._calls(pending.pop()) - seen
@@ -101,44 +110,6 @@ class Aims:
         for one in own:
             own += self._index.links.children(one)
         return own
-
-    def _requested(self, test: Ref, executed: Set[Ref] | None) -> dict[Ref, list[Mention]]:
-        found: dict[Ref, list[Mention]] = {}
-        symbol, lines = self._index.symbol(test), self._lines(test.path)
-        text = "\n".join(lines[symbol.line - 1 : symbol.end_line])
-        for pattern, method, handlers in self._routes if "/" in text else ():
-            ran = [one for one in handlers if executed is None or one in executed]
-            if ran and re.search(pattern, text):
-                others = "|".join(other for other in _METHODS if other != method)
-                asks_another = rf"(?i)\b(?:{others})\W{{1,4}}(?:{pattern})"
-                here = self._mentions(test, pattern)
-                # A request outranks the client's own method on its line.
-                here = [(row, 1) for row, _ in here if not re.search(asks_another, lines[row - 1])]
-                found |= dict.fromkeys(ran if here else (), here)
-        return found
-
-    def _mentions(self, test: Ref, pattern: str) -> list[Mention]:
-        symbol, lines = self._index.symbol(test), self._lines(test.path)
-        # Its first line holds its title, unless that is all of it.
-        first = symbol.line + (symbol.end_line > symbol.line)
-        return [
-            (number, -found.start())
-            for number, line in enumerate(lines[first - 1 : symbol.end_line], first)
-            for found in re.finditer(pattern, line)
-        ]
-
-    @cached_property
-    def _routes(self) -> list[tuple[str, str, tuple[Ref, ...]]]:
-        routes = []
-        for surface in self._index.surfaces:
-            if surface.kind is SurfaceKind.ROUTE:
-                steps = [
-                    r"[^/\n]{1,60}?" if re.search(r"[{\[<:*]", step) else re.escape(step)
-                    for step in surface.name.strip("/").split("/")
-                ]
-                pattern = rf"""/{"/".join(steps)}/?(?:["'`?]|\s*[,)])"""
-                routes.append((pattern, surface.method, surface.handlers))
-        return routes
 
     @cached_property
     def _methods(self) -> dict[str, list[Ref]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from fidelity.check.proof.subjects import Subject, Unit
+from fidelity.check.proof.subjects import CALLABLE, Subject, Unit
 from fidelity.check.proof.trials import Trial, Trials
 from fidelity.code.linking import Ref
 from fidelity.evidence.suites.base import Status
@@ -100,6 +100,9 @@ class Attribution:
         if self._trials.all and all(trial.executed is None for trial in self._trials.all):
             remedy = "Give a coverage report too: --report FILE."
             return _open("the tests ran, and nothing says what they executed", remedy)
+        if not any(self._index.symbol(ref).kind in CALLABLE for ref in lacking):
+            remedy = "Have a test use it by name, or give the task a check."
+            return _open(f"{names} has no function for a test to execute", remedy, using)
         return _open(f"no test executes {names}", write, using)
 
     def _not_run(self) -> Shown | None:

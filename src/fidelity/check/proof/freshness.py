@@ -1,14 +1,14 @@
 """Hashes of what evidence depends on. Evidence is fresh while its hash is what it was."""
 
 import hashlib
+import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
-from functools import cache, cached_property
+from functools import cached_property
 
-from fidelity.code.facts import MODULE, Kind
 from fidelity.code.index import CodeIndex
-from fidelity.code.linking import Ref
+from fidelity.code.loading import Loading
 from fidelity.code.roles import Role, is_test_path
 from fidelity.model import limits
 from fidelity.model.app import App
@@ -18,6 +18,11 @@ _LEFT_BY_A_RUN = re.compile(
     r"\.(?:log|out|pid|tmp|lcov|tap|tsbuildinfo)$|(?:^|/)(?:\.coverage[^/]*|lcov\.info)$"
     r"|(?:^|/)(?:coverage|htmlcov|test-results|playwright-report)/|(?:junit|coverage)[^/]*\.xml$"
 )
+_WHERE_DOCUMENTS_LIE = re.compile(
+    r"(?i)^[^/]*$|^\.|(?:^|/)(?:docs?|documentation|specs|openspec)/"
+    r"|/(?:readme|licen[cs]e|change|contributing|agents|claude)[^/]*$"
+)
+_LONGEST_NAME = 255
 
 
 def is_output(path: str) -> bool:
@@ -32,12 +37,13 @@ class Freshness:
         self._app = repr(app)
         self._all = {path: one for path, one in index.digests.items() if path not in briefs}
         roles = index.listing.roles
+        documents = _only_for_people(index, [p for p in self._all if roles[p] is Role.DOC])
         self.inputs = {
             path: digest
             for path, digest in self._all.items()
-            if roles[path] is not Role.DOC and (path in index.files or not is_output(path))
+            if path not in documents and (path in index.files or not is_output(path))
         }
-        self._constants = cache(self._constants_behind)
+        self.loading = Loading(index)
 
     def holds(self, evidence: Evidence) -> bool:
         if evidence.purpose is Purpose.TESTS:
@@ -52,7 +58,7 @@ class Freshness:
 
     def of_tests(self, files: Iterable[str]) -> str:
         """`files` hold the code that the tests ran."""
-        own = {one for path in files for one in (path, *self._constants(path))}
+        own = self.loading.along_with(files)
         return _hash([self.setting, *(f"{self._all.get(path)} {path}" for path in sorted(own))])
 
     @cached_property
@@ -73,25 +79,19 @@ class Freshness:
     def _everything(self) -> str:
         return _hash(f"{digest} {path}" for path, digest in self._all.items())
 
-    def _constants_behind(self, path: str) -> frozenset[str]:
-        """Files that shaped this one's values and classes as it was loaded, before any test ran."""
-        index = self._index
-        if path not in index.files:
-            return frozenset()
-        links, files, pending = index.links, set(), list[Ref]()
-        for ref, symbol in index.symbols(path):
-            at_load = symbol.kind not in (Kind.FUNCTION, Kind.METHOD) or bool(symbol.decorators)
-            for target in links.resolve_all(ref):
-                if at_load or index.symbol(target).kind not in (Kind.FUNCTION, Kind.METHOD):
-                    pending.append(target)
-        seen = set()
-        while pending:
-            if (ref := pending.pop()) not in seen:
-                seen.add(ref)
-                files.add(ref.path)
-                fields = [c for c in links.children(ref) if index.symbol(c).kind is Kind.VARIABLE]
-                pending += links.resolve_all(ref) + ([] if ref.number == MODULE else fields)
-        return frozenset(files)
+
+def _only_for_people(index: CodeIndex, texts: Iterable[str]) -> set[str]:
+    """Other text is data, as a prompt or a template is; so is a document that code names."""
+    documents = set(filter(_WHERE_DOCUMENTS_LIE.search, texts))
+    sources = (index.listing.source(path) or b"" for path in index.files if documents)
+    named = {name for source in sources for name in _quoted_documents(source)}
+    return {path for path in documents if os.fsencode(path.rpartition("/")[2]) not in named}
+
+
+def _quoted_documents(source: bytes) -> Iterator[bytes]:
+    for end in re.finditer(rb"\.(?:mdx?|markdown|rst|adoc|txt)(?=['\"`])", source):
+        line = source[max(0, end.start() - _LONGEST_NAME) : end.end()]
+        yield re.split(rb"[/'\"`]", line)[-1]
 
 
 def _is_set_up(path: str) -> bool:

@@ -1,24 +1,22 @@
 """Collects the evidence that deliverables lack."""
 
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from fidelity.check.match.corpus import Corpus
-from fidelity.check.proof.attribution import Attribution, Shown
+from fidelity.check.proof.attribution import Shown
+from fidelity.check.proof.checking import names_tests, run_checks
 from fidelity.check.proof.dossier import Dossier
 from fidelity.check.proof.freshness import Freshness
 from fidelity.check.proof.testing import TestRun, warnings_about
-from fidelity.check.proof.trials import Trials
 from fidelity.check.request import Request
+from fidelity.code.linking import Ref
 from fidelity.evidence.scrubbing import scrubbed, secrets_in_the_environment
 from fidelity.ledger.records import now
 from fidelity.model.app import App
-from fidelity.model.checks import SuiteResult
-from fidelity.model.errors import CannotRunError
 from fidelity.model.evidence import (
     TESTS,
     Evidence,
@@ -27,7 +25,6 @@ from fidelity.model.evidence import (
     Outcome,
     Provenance,
     Purpose,
-    type_of,
 )
 from fidelity.system.settings import Tests
 
@@ -56,7 +53,15 @@ class Gathering:
             ) as name:
                 self._scratch = Path(name)
                 self._test(request)
-                self._check(request, app)
+                run_checks(
+                    self._corpus,
+                    self._dossiers,
+                    self._freshness,
+                    request=request,
+                    app=app,
+                    all_tests=self._all_tests,
+                    narrate=self._narrate,
+                )
         said = (Observation(Outcome.NOT_RUN, warning) for warning in dict.fromkeys(self.warnings))
         self.warnings = [scrubbed(one, self._secrets).summary for one in said]
 
@@ -68,12 +73,15 @@ class Gathering:
         shown = {
             at: reports.attribution.of(d.subject, d.task.description) for at, d in tested.items()
         }
-        self.warnings += warnings_about(reports.trials, shown)
+        self.warnings += warnings_about(reports.trials, shown.values(), self._functions)
         for at, dossier in tested.items():
             evidence = replace(self._evidence(dossier, shown[at]), provenance=reports.provenance)
             if reports.predates([*evidence.files, *evidence.test_files]):
                 evidence = replace(evidence, stale=True, code="")
-            if _is_settled(evidence) or not _is_settled(dossier.evidence.get(dossier.tests_slot)):
+            earlier = dossier.evidence.get(dossier.tests_slot)
+            if earlier and _was_fooled(earlier) and not earlier.stale:
+                continue
+            if _is_settled(evidence) or not _is_settled(earlier):
                 dossier.evidence[dossier.tests_slot] = evidence
 
     def _test(self, request: Request) -> None:
@@ -89,17 +97,28 @@ class Gathering:
         )
         if is_known and not all(one.trials for one in shown.values()):
             run, shown = self._run(wanted, [])
-        self.warnings += warnings_about(run.trials, shown)
-        if request.knock_out:
-            shown |= self._knocked_out(run, shown)
+        self.warnings += warnings_about(run.trials, shown.values(), self._functions)
+        # Tests that once proved nothing are not believed again until they notice.
+        doubted = [
+            at
+            for at, evidence in zip(wanted, earlier, strict=True)
+            if request.knock_out or (evidence and _was_fooled(evidence))
+        ]
+        if doubted:
+            shown |= self._knocked_out(run, {at: shown[at] for at in doubted})
+        unforeseen = run.trials.loaded - self._freshness.loading.by_any_test
         for at, dossier in wanted.items():
-            dossier.evidence[dossier.tests_slot] = self._evidence(dossier, shown[at])
+            dossier.evidence[dossier.tests_slot] = self._evidence(dossier, shown[at], unforeseen)
+
+    @property
+    def _functions(self) -> set[Ref]:
+        return {ref for dossier in self._dossiers for ref in dossier.subject.functions}
 
     def _run(
         self, wanted: Mapping[int, Dossier], only: list[str]
     ) -> tuple[TestRun, dict[int, Shown]]:
         paths = {path for dossier in wanted.values() for path in dossier.subject.paths}
-        if not only and any(map(_names_tests, self._dossiers)):
+        if not only and any(map(names_tests, self._dossiers)):
             run = self._all_tests()
         else:
             run = TestRun(self._corpus, self._settings, self._scratch, self._narrate, paths, only)
@@ -134,10 +153,10 @@ class Gathering:
             )
         return {at: Shown(one, shown[at].trials) for at, one in seen.items()}
 
-    def _evidence(self, dossier: Dossier, shown: Shown) -> Evidence:
+    def _evidence(self, dossier: Dossier, shown: Shown, loaded: Iterable[str] = ()) -> Evidence:
         ran = {ref.path for trial in shown.trials for ref in trial.executed or ()}
         tests = sorted({trial.path for trial in shown.trials} & self._corpus.index.files.keys())
-        files = sorted(ran.union(dossier.subject.paths, tests))
+        files = sorted(ran.union(dossier.subject.paths, tests, loaded))
         return Evidence(
             type=TESTS,
             purpose=Purpose.TESTS,
@@ -150,48 +169,9 @@ class Gathering:
             code=self._freshness.of_tests(files),
         )
 
-    def _check(self, request: Request, app: App | None) -> None:
-        """A task's checks may build on one another, so they are run together or not at all."""
-        wanted = [one for one in self._dossiers if request.fresh or _lacks_a_check(one)]
-        asked = [(one, slot, check) for one in wanted for slot, check in one.checks.items()]
-        if not asked:
-            return
-        from fidelity.evidence.collecting import observe
-        from fidelity.evidence.collectors import suite_result
-        from fidelity.evidence.collectors.scene import Scene
 
-        if any(map(_names_tests, wanted)):
-            self._all_tests()  # Before the app takes a port that the tests may want.
-        provenances: dict[int, Provenance] = {}
-
-        def judge_tests(at: int, check: SuiteResult) -> Observation:
-            dossier = asked[at][0]
-            if check.command or check.report:
-                results, provenances[at] = suite_result.collect(check, scene)
-                attribution = Attribution(Trials(self._corpus, [results]))
-            elif check.tests:
-                attribution = self._all_tests().attribution
-            elif dossier.subject:
-                return dossier.evidence[dossier.tests_slot].observation
-            else:
-                problem = "the task's code is not known, so no test can be said to execute it"
-                raise CannotRunError(problem, "Name the tests that prove it in `tests`.")
-            return attribution.of_chosen(check.tests, dossier.subject).observation
-
-        with ExitStack() as cleanup:
-            scene = Scene(self._corpus.index.listing, cleanup, request.since)
-            scene.briefs = frozenset(dossier.task.source.path for dossier in self._dossiers)
-            seen = observe([check for *_, check in asked], app, scene, judge_tests, self._narrate)
-        for at, (dossier, slot, check) in enumerate(asked):
-            dossier.evidence[slot] = Evidence(
-                type=type_of(check),
-                purpose=slot[0],
-                check=slot[1],
-                observation=seen[at],
-                provenance=provenances.get(at, Provenance.OBSERVED),
-                collected=now(),
-                code=self._freshness.of_check(type_of(check)),
-            )
+def _was_fooled(evidence: Evidence) -> bool:
+    return evidence.observation.data.get("knock_out") == KnockOut.UNNOTICED
 
 
 def _is_settled(evidence: Evidence | None) -> bool:
@@ -213,19 +193,3 @@ def _lacks_tests(dossier: Dossier, request: Request) -> bool:
     was_knocked_out = seen.data.get("knock_out", KnockOut.UNDECIDED) != KnockOut.UNDECIDED
     awaits_it = request.knock_out and bool(dossier.subject.units) and not was_knocked_out
     return seen.outcome is Outcome.NOT_RUN or (awaits_it and seen.outcome is Outcome.PASSED)
-
-
-def _lacks_a_check(dossier: Dossier) -> bool:
-    """One that failed is tried again: what it met may have been outside the code."""
-    found = (dossier.evidence.get(slot) for slot in dossier.checks)
-    is_bare = any(isinstance(c, SuiteResult) and not _chooses(c) for c in dossier.checks.values())
-    return is_bare or any(not one or one.outcome is not Outcome.PASSED for one in found)
-
-
-def _chooses(check: SuiteResult) -> bool:
-    return bool(check.tests or check.command or check.report)
-
-
-def _names_tests(dossier: Dossier) -> bool:
-    own = (check for check in dossier.checks.values() if isinstance(check, SuiteResult))
-    return any(check.tests and not (check.command or check.report) for check in own)

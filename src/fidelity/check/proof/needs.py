@@ -59,5 +59,4 @@ def _lack(evidence: Evidence) -> str:
     if evidence.provenance is Provenance.REPORTED:
         return f"{what} must be run by Fidelity or CI: a report that lay in the project is a claim."
     seen = evidence.observation
-    subject = "Tests" if evidence.purpose is Purpose.TESTS else evidence.type
-    return f"{subject}: {seen.summary.rstrip('.')}. {seen.remedy}".strip()
+    return f"{what}: {seen.summary.rstrip('.')}. {seen.remedy}".strip()

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,6 +11,7 @@ from fidelity.check.match.corpus import Corpus
 from fidelity.check.proof.attribution import Attribution, Shown
 from fidelity.check.proof.subjects import Subject
 from fidelity.check.proof.trials import Trials
+from fidelity.code.linking import Ref
 from fidelity.evidence.suites.base import Problem, Results, Status, Suite, Workshop
 from fidelity.evidence.suites.finding import RUNNERS, suites_for
 from fidelity.model.errors import CannotRunError
@@ -74,12 +75,11 @@ class TestRun:
         return replace(results, problems=problems)
 
 
-def warnings_about(trials: Trials, shown: Mapping[int, Shown]) -> list[str]:
+def warnings_about(trials: Trials, shown: Iterable[Shown], judged: Collection[Ref]) -> list[str]:
     """What went wrong among the tests and is held against no task."""
-    told = {
-        id(trial) for one in shown.values() if one.observation.tests_failed for trial in one.trials
-    }
-    stray = [t for t in trials.all if t.case.status is Status.FAILED and id(t) not in told]
+    told = {id(trial) for one in shown if one.observation.tests_failed for trial in one.trials}
+    failed = [trial for trial in trials.all if trial.case.status is Status.FAILED]
+    stray = [trial for trial in failed if id(trial) not in told and trial.target not in judged]
     said = [f"Tests: {problem.cause}. {problem.remedy}" for problem in trials.problems]
     if stray:
         more = f" and {len(stray) - 1:,} more fail, and are" if stray[1:] else " fails, and is"

@@ -3,20 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from fidelity.check.match.cases import Cases
-from fidelity.check.match.corpus import Corpus, plain_name
+from fidelity.check.match.corpus import Corpus
 from fidelity.check.proof.aims import Aims
+from fidelity.check.proof.sources import Sources
 from fidelity.code.linking import Ref
 from fidelity.evidence.causes import outside_cause
-from fidelity.evidence.reports import project_path
 from fidelity.evidence.suites.base import Case, Problem, Results, Status
 
-_LINES_OF_DECORATORS = 60
+_WRITE_IT = "Write that module, or mend the import."
 
 
 class Trial(Struct, frozen=True, kw_only=True):
@@ -46,10 +46,17 @@ class Trials:
     def __init__(self, corpus: Corpus, results: Sequence[Results]) -> None:
         self.index = corpus.index
         self.aims = Aims(corpus.index)
-        self._cases = Cases(corpus)
-        self._asserts = cache(self._cases.asserts)
-        self._path = cache(lambda given: project_path(self.index, given) if given else None)
-        self.problems = [problem for one in results for problem in one.problems]
+        cases = Cases(corpus)
+        self._sources = Sources(corpus.index, cases)
+        self._asserts = cache(cases.asserts)
+        self.problems = [
+            replace(problem, remedy=_WRITE_IT)
+            if self._lacks_its_own_module(problem.cause)
+            else problem
+            for one in results
+            for problem in one.problems
+        ]
+        self.loaded = frozenset[str]().union(*(one.loaded for one in results))
         trials = [trial for at, one in enumerate(results) for trial in self._trials(at, one)]
         self.all = self._with_targets(trials)
         self.executing: dict[Ref, list[Trial]] = defaultdict(list)
@@ -66,7 +73,7 @@ class Trials:
     def _trials(self, suite: int, results: Results) -> list[Trial]:
         trials = []
         for case in map(self._excused, results.cases):
-            test = self._source_of(case)
+            test = self._sources.of(case)
             asserts = self._asserts(test) if test else bool(case.assertions)
             trial = Trial(
                 case=case, suite=suite, test=test, asserts=asserts, executed=case.executed
@@ -75,12 +82,30 @@ class Trials:
         if (covered := results.covered) is None:
             return trials
         ran = [trial for trial in trials if trial.case.status is not Status.SKIPPED]
-        reached = [covered & self.aims.reach(t.test) if t.test else frozenset() for t in ran]
+        skipped = [trial for trial in trials if trial.case.status is Status.SKIPPED]
+        reached = [self._reached(trial, covered) for trial in ran]
         # What no test is seen to reach was still run by one, and here each of them is proof.
         rest = covered.difference(*reached) if all(trial.proves for trial in ran) else frozenset()
-        skipped = [trial for trial in trials if trial.case.status is Status.SKIPPED]
+        # Reports call an expected failure skipped, though it ran.
+        rest = rest.difference(*(self._reached(trial, covered) for trial in skipped))
         known = zip(ran, reached, strict=True)
         return skipped + [replace(t, executed=t.executed or own | rest) for t, own in known]
+
+    def _reached(self, trial: Trial, covered: frozenset[Ref]) -> frozenset[Ref]:
+        if trial.test:
+            return covered & self.aims.reach(trial.test)
+        return frozenset(() if trial.proves else self.aims.titled(trial.case.name, covered))
+
+    def _lacks_its_own_module(self, message: str) -> bool:
+        """One that was never written. Those that a build makes are the machine's fault."""
+        found = re.search(r"No module named '([\w.]+)\.([A-Za-z]\w*)'", message)
+        if not found or "pb2" in found[2]:
+            return False
+        package = f"/{found[1].replace('.', '/')}/"
+        folders = {f"/{path}".rpartition("/")[0] + "/" for path in self.index.files}
+        sources = (f"/{path}" for path in self.index.listing.roles)
+        is_written = any(f"{package}{found[2]}" in path for path in sources)
+        return not is_written and any(folder.endswith(package) for folder in folders)
 
     def _excused(self, case: Case) -> Case:
         """A test that failed for want of a package or a server says nothing about the code."""
@@ -88,7 +113,8 @@ class Trials:
             return case
         # A failed comparison may quote any message at all.
         compares = re.match(r"\W*(?:Assertion|assert\b|(?:Error: )?expect\()", case.message)
-        if not compares and (cause := outside_cause(case.message)):
+        is_ours = compares or self._lacks_its_own_module(case.message)
+        if not is_ours and (cause := outside_cause(case.message)):
             self.problems.append(Problem(f"a test could not run: {cause.problem}", cause.remedy))
             return replace(case, status=Status.BROKEN)
         if case.status is Status.BROKEN:
@@ -109,37 +135,3 @@ class Trials:
             else t
             for t in trials
         ]
-
-    def _source_of(self, case: Case) -> Ref | None:
-        path = case.path if case.path in self.index.files else self._path(case.path)
-        symbol = self.index.symbol
-        tests = self._cases.by_file.get(path or "", [])
-        if case.line:
-            around = [t for t in tests if symbol(t).line <= case.line <= symbol(t).end_line]
-            below = [t for t in tests if 0 < symbol(t).line - case.line < _LINES_OF_DECORATORS]
-            if found := around[-1:] or [t for t in below[:1] if symbol(t).name in case.name]:
-                return found[0]
-        bare = re.sub(r"\[.*\]$|\(.*\)$", "", case.name, flags=re.DOTALL)
-        words = bare.split()
-        for name in (" ".join(words[start:]) for start in range(len(words))):
-            namesakes = self._by_name.get(plain_name(name), [])
-            if namesakes := [test for test in namesakes if path in (None, test.path)]:
-                return self._one_of(namesakes, words)
-        return None
-
-    def _one_of(self, namesakes: list[Ref], words: list[str]) -> Ref | None:
-        """Told apart by their class, if they must be."""
-        if len(namesakes) > 1:
-            named = set(re.split(r"[\s.:]+", " ".join(words)))
-            symbol = self.index.symbol
-            namesakes = [
-                t for t in namesakes if symbol(Ref(t.path, symbol(t).parent)).name in named
-            ]
-        return namesakes[0] if len(namesakes) == 1 else None
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[Ref]]:
-        tests = defaultdict(list)
-        for test in (test for own in self._cases.by_file.values() for test in own):
-            tests[plain_name(self.index.symbol(test).name)].append(test)
-        return tests

@@ -84,7 +84,7 @@ def _in_output(check: LogLine, scene: Scene) -> Observation:
 def _run(checks: Sequence[LogLine], scene: Scene) -> _Printed:
     """One that follows a log never ends, so it is stopped soon after the last match."""
     wanted, lines, pending = {check.pattern for check in checks}, dict[str, str](), list[str]()
-    command = [scene.expand(word) for word in checks[0].command]
+    command = scene.command(checks[0].command)
     deadline = time.monotonic() + max(check.timeout for check in checks)
     before, waiting, ended = "", 0, threading.Event()
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from fidelity.code.files import Listing
 from fidelity.evidence.environment import environment_for
 from fidelity.model.errors import CannotRunError
+from fidelity.system.redaction import secrets_in
 
 T = TypeVar("T")
 
@@ -47,6 +48,12 @@ class Scene:
     def expand(self, text: str) -> str:
         """Puts in each `${NAME}` from the environment, so that a brief need hold no credential."""
         return re.sub(r"\$\{([A-Za-z_]\w*)\}", self._variable, text)
+
+    def command(self, words: Sequence[str]) -> list[str]:
+        """A program may print back a credential that it was given."""
+        command = list(map(self.expand, words))
+        self.secrets |= secrets_in(" ".join(command))
+        return command
 
     def file(self, name: str) -> Path:
         """Relative to the project."""

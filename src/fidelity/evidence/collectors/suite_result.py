@@ -1,6 +1,7 @@
 """The tests of a `test_result` check that names its own command or report."""
 
 import os
+import re
 import shlex
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,13 @@ from fidelity.model.errors import CannotRunError, FidelityError, GitError
 from fidelity.model.evidence import Provenance
 from fidelity.system import process
 from fidelity.system.git import git
+
+# Runners exit 0 when they have skipped every test.
+_NONE_RAN = re.compile(
+    r"\b[1-9]\d{0,8} (?:skipped|xfailed|ignored|pending)\b|\b0 pass(?:ed|ing)\b|\bRan 0 tests"
+    r"|\bRan (\d+) tests? .{0,40}\s+OK \(skipped=\1\)|(?i:\bno tests? (?:to run|found|files))"
+)
+_SOME_PASSED = re.compile(r"(?m)\b[1-9]\d{0,8} pass|^ok\s(?!.*no tests to run)")
 
 
 class Collected(NamedTuple):
@@ -54,7 +62,7 @@ def _collect(check: SuiteResult, scene: Scene) -> Collected:
 
 
 def _run(check: SuiteResult, scene: Scene) -> process.Finished:
-    command = list(map(scene.expand, check.command))
+    command = scene.command(check.command)
     finished = process.run(command, scene.root, scene.environment, check.timeout)
     if finished.status is None:
         problem = f"`{shlex.join(check.command)}` did not end in {check.timeout:g} s"
@@ -75,6 +83,9 @@ def _from_output(command: str, finished: process.Finished) -> Results:
     if finished.status and (cause := outside_cause(finished.output)):
         raise CannotRunError(f"`{command}` could not do its work: {cause.problem}", cause.remedy)
     status = Status.FAILED if finished.status else Status.PASSED
+    output = plain(finished.output)
+    if not finished.status and _NONE_RAN.search(output) and not _SOME_PASSED.search(output):
+        status = Status.SKIPPED
     message = last_words(finished.output) if finished.status else ""
     return Results(cases=(Case(name=command, status=status, message=message, assertions=1),))
 

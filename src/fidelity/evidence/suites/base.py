@@ -53,6 +53,8 @@ class Results(Struct, frozen=True, kw_only=True):
     cases: tuple[Case, ...] = ()
     covered: frozenset[Ref] | None = None
     """The functions that the run as a whole entered, where `Case.executed` is not known."""
+    loaded: frozenset[str] = frozenset()
+    """The project's files that the run was seen to import or start, if the runner can tell."""
     problems: tuple[Problem, ...] = ()
 
 

@@ -41,7 +41,20 @@ def read(script: Script) -> None:
     found += filter(_is_conditional, script.found.get("throw", ()))
     found += [call for call in script.calls(["done"]) if arguments(call)]
     found += filter(_is_conditional, script.calls(["fail"]))
-    script.draft.assertions += [node.start_byte for node in found]
+    script.draft.assertions += [node.start_byte for node in found if not _is_swallowed(node)]
+
+
+def _is_swallowed(node: Node) -> bool:
+    """Whether it stands in a `try` whose `catch` does nothing but log."""
+    for ancestor in syntax.ancestors(node):
+        if ancestor.type in syntax.FUNCTIONS:
+            break
+        if ancestor.type == "try_statement" and node.type == "statement_block":
+            handler = field(field(ancestor, "handler"), "body")
+            if handler and all(text_of(one).startswith("console.") for one in items(handler)):
+                return True
+        node = ancestor
+    return False
 
 
 def _is_conditional(node: Node) -> bool:

@@ -14,6 +14,10 @@ _ALWAYS_TRUE = re.compile(r"(\w+) (?:==|is) \1|.* or True")
 # These mark a line that must not be reached.
 _ALWAYS_FALSE = ("False", "0", "None")
 _COMPARING = re.compile(r"assert(?:True|False|(?:Not)?In|Is\w*|\w*Equals?|Greater|Less)")
+_SWALLOWS = re.compile(
+    r"except(?:[^:\n]*\b(?:AssertionError|(?:Base)?Exception)\b[^:\n]*)?:"
+    r"(?:\s*+(?:pass\b|continue\b|\.\.\.|#.*+|(?:print|log\w*\.\w+)\(.*+))+"
+)
 _SKIPS_FILE = re.compile(rb"^pytestmark\b[^\n]*\bmark\.skip\b", re.MULTILINE)
 
 
@@ -21,7 +25,7 @@ def read(draft: Draft, calls: Iterable[Node], asserts: Iterable[Node]) -> None:
     for node in asserts:
         tested = node.named_child(0)
         is_fixed = _is_constant(tested) or _ALWAYS_TRUE.fullmatch(text_of(tested))
-        if not is_fixed or text_of(tested) in _ALWAYS_FALSE:
+        if (not is_fixed or text_of(tested) in _ALWAYS_FALSE) and not _is_swallowed(node):
             draft.assertions.append(node.start_byte)
     if not draft.test:
         return
@@ -29,7 +33,9 @@ def read(draft: Draft, calls: Iterable[Node], asserts: Iterable[Node]) -> None:
     for node in calls:
         name = text_of(node.child(0)).rpartition(".")[2]
         if _ASSERTING.fullmatch(name) and not _is_trivial(Call(node)):
-            draft.assertions.append(node.start_byte)
+            # What pytest's own `fail` and `raises` throw is no `Exception`.
+            if not (name.startswith("assert") and _is_swallowed(node)):
+                draft.assertions.append(node.start_byte)
         elif name in ("skip", "skipTest") and _is_unconditional(node):
             draft.symbols[draft.symbol_at(node.start_byte)].skipped = True
     for symbol in draft.symbols[1:]:
@@ -41,6 +47,17 @@ def read(draft: Draft, calls: Iterable[Node], asserts: Iterable[Node]) -> None:
             and holder.kind in (Kind.MODULE, Kind.CLASS)
             and not _is_decorated(symbol, "fixture")
         )
+
+
+def _is_swallowed(node: Node) -> bool:
+    """Whether it stands in a `try` whose only handler drops its failure."""
+    while (parent := node.parent) and parent.type != "function_definition":
+        if parent.type == "try_statement" and node.type == "block":
+            handlers = parent.named_children[1:]
+            if len(handlers) == 1 and _SWALLOWS.fullmatch(text_of(handlers[0])):
+                return True
+        node = parent
+    return False
 
 
 def _is_decorated(symbol: Symbol, name: str) -> bool:

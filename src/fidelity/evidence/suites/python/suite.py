@@ -87,7 +87,9 @@ class PythonSuite:
             if not stuck or only or time.monotonic() > deadline:
                 break
         problems = (*lost.values(), *self._problems(workshop.index, journal, finished))
-        return Results(cases=journal.cases(root, functions), problems=problems)
+        names = set(os.fsdecode((folder / "loaded").read_bytes()).split("\0")[:-1])
+        loaded = frozenset(os.path.relpath(name, root) for name in names)
+        return Results(cases=journal.cases(root, functions), loaded=loaded, problems=problems)
 
     def _launch(
         self, workshop: Workshop, root: Path, folder: Path, journal: Journal, deadline: float
@@ -150,11 +152,12 @@ def _write_plan(workshop: Workshop, root: Path, folder: Path) -> list[Ref]:
                 first = source.count(b"\n", 0, symbol.start_byte) + 1 if source else symbol.line
                 slots[first] = slots[symbol.line] = len(functions)
                 functions.append(ref)
-        if slots:
+        if facts.language == "python" and not facts.test:
             # An editable install leads from a copy back to the original, which must not be run.
             files[str(original / path)] = files[str(root / path)] = (str(root / path), slots)
     cache = workshop.cache / "python" if root == original else workshop.scratch / "python"
     cache.mkdir(parents=True, exist_ok=True)
     (folder / "plan").write_bytes(marshal.dumps((files, str(cache)), _OLDEST_MARSHAL))
+    (folder / "loaded").touch()
     (folder / "flags").write_bytes(bytes(len(functions) + 1))
     return functions

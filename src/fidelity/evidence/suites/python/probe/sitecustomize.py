@@ -32,14 +32,30 @@ def _install() -> None:
     loader = importlib.machinery.SourceFileLoader
     plain = loader.get_code
 
+    loaded = os.path.join(os.path.dirname(os.environ["_FIDELITY_PLAN"]), "loaded")
+    opened, write, close = os.open, os.write, os.close  # Tests may put fakes in their place.
+
+    def note_loaded(path: str) -> None:
+        try:
+            file = opened(loaded, os.O_WRONLY | os.O_APPEND)
+        except OSError:
+            return  # This process has outlived the run.
+        write(file, os.fsencode(path) + b"\0")
+        close(file)
+
     def get_code(self: importlib.machinery.SourceFileLoader, name: str) -> CodeType | None:
         known = os.path.basename(self.path) in names and files.get(os.path.realpath(self.path))
-        return _probed(str(self.path), known[0], known[1], cache) if known else plain(self, name)
+        if not known:
+            return plain(self, name)
+        note_loaded(known[0])
+        return _probed(str(self.path), known[0], known[1], cache)
 
     loader.get_code = get_code  # type: ignore[assignment, method-assign]
     script = os.path.realpath(getattr(sys, "argv", [""])[0])
     if script in files and files[script][0] == script:
-        _trace_script(files[script][1])
+        note_loaded(script)
+        if files[script][1]:
+            _trace_script(files[script][1])
 
 
 def _probed(path: str, source_file: str, slots: dict[int, int], cache: str) -> CodeType:
