@@ -3,8 +3,7 @@
 import msgspec
 from msgspec.structs import replace
 
-from fidelity.ledger import history
-from fidelity.ledger.records import DeliverableRecord, EvidenceRecord, ScorecardRecord
+from fidelity.ledger.records import DeliverableRecord, EvidenceRecord, ScorecardRecord, holder_of
 from fidelity.ledger.store import Store
 from fidelity.model.evidence import Evidence
 from fidelity.system.redaction import redact
@@ -20,7 +19,7 @@ def earlier_evidence(
     last = next((entry for entry in recent if entry.record.basis_source == redact(source)), None)
     if last is None or not last.intact or not last.record.runtime_evidence:
         return {}
-    tasks = store.find(DeliverableRecord, {"scorecard": history.holder_of(last.record)})
+    tasks = store.find(DeliverableRecord, {"scorecard": holder_of(last.record)})
     return {
         (task.record.path, task.record.key): [
             one for name in task.record.evidence if (one := _evidence(store, name))
@@ -31,6 +30,8 @@ def earlier_evidence(
 
 
 def _evidence(store: Store, name: str) -> Evidence | None:
+    from fidelity.ledger import history  # Most checks have no runtime evidence to read.
+
     for entry in store.find(EvidenceRecord, {"id": name}):
         try:
             evidence = msgspec.convert(history.with_its_data(store, entry).data, Evidence)

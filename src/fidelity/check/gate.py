@@ -125,8 +125,7 @@ def _those_that_count(newest_first: Sequence[ScorecardRecord]) -> list[Scorecard
 
 
 def _facts(store: Store, card: ScorecardRecord) -> Facts:
-    kept = history.kept(store, history.scorecard_named(store, card.id))
-    claimed = [entry.record for entry in kept.deliverables if entry.record.proposed]
+    claimed = [e.record for e in history.deliverables_in(store, card) if e.record.proposed]
     unread = (Finding.UNDETERMINED, Finding.NOT_CODE)
     policy = card.policy
     return Facts(

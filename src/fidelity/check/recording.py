@@ -10,7 +10,7 @@ from fidelity.check.request import Recording, When
 from fidelity.code.index import CodeIndex
 from fidelity.code.tree import tree_of
 from fidelity.ledger.opening import open_store
-from fidelity.ledger.records import Record, ScorecardRecord
+from fidelity.ledger.records import Record, ScorecardRecord, holder_of
 from fidelity.ledger.store import Access, Store
 from fidelity.model.brief import Brief
 from fidelity.model.errors import LedgerError, NoLedgerError
@@ -119,4 +119,4 @@ def _holder_to_share(
         return None
     if last.deliverables_of and not store.find(ScorecardRecord, {"id": last.deliverables_of}):
         return None  # Archived.
-    return last.deliverables_of or last.id
+    return holder_of(last)

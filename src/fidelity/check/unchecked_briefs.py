@@ -50,5 +50,4 @@ def _last_refuted(store: Store, latest: ScorecardRecord) -> Iterator[str]:
 
 
 def _tasks(store: Store, card: ScorecardRecord) -> list[DeliverableRecord]:
-    kept = history.kept(store, history.scorecard_named(store, card.id))
-    return [entry.record for entry in kept.deliverables]
+    return [entry.record for entry in history.deliverables_in(store, card)]

@@ -29,12 +29,12 @@ def erase(
     from fidelity.ledger.history import SHORT_ID
     from fidelity.ledger.opening import open_store
     from fidelity.ledger.store import Access
-    from fidelity.report.wording import count
+    from fidelity.model.counting import counted
 
     with closing(open_store(organisation, Access.WRITE)) as store:
         erased = erasing.erase(store, evidence, reason, copies_too=copies)
     how = "was erased already" if erased.already else "is erased, and the ledger says so"
-    others = count(len(erased.copies), "other record")
+    others = counted(len(erased.copies), "other record")
     left = (
         f"The same is still in {others}. To erase all: "
         f"fidelity erase {''.join(erased.copies[:1])[:SHORT_ID]} --copies"

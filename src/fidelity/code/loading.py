@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from fidelity.code.facts import MODULE, Kind
 from fidelity.code.index import CodeIndex
 from fidelity.code.linking import Ref
+from fidelity.code.roles import folders_above
 
 _LOADED_BY_A_RUNNER = re.compile(
     r"(?:^|/)(?:settings(?:/\w+)?\.py|(?:\w+\.)?setup(?:Tests|-tests)?\.[cm]?[jt]sx?)$"
@@ -45,11 +46,9 @@ class Loading:
         for entry in index.files[path].imports:
             found.update(links.locate(path, entry.module))
             found.update(ref.path for ref in links.follow(path, entry))
-        folder = path
-        while path.endswith(".py") and folder:
-            folder = posixpath.dirname(folder)
+        if path.endswith(".py"):
             names = ["__init__.py", *["conftest.py"] * index.files[path].test]
-            found.update(posixpath.join(folder, name) for name in names)
+            found.update(posixpath.join(f, name) for f in folders_above(path) for name in names)
         return frozenset(found & index.files.keys())
 
     def _constants_behind(self, path: str) -> set[str]:

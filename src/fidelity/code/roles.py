@@ -1,6 +1,7 @@
 """What a file is for, judged by its path."""
 
 import re
+from collections.abc import Iterator
 from enum import StrEnum
 from functools import lru_cache
 
@@ -54,6 +55,13 @@ _TEST_PATH = re.compile(
 def suffix_of(path: str) -> str:
     _, dot, suffix = path.rpartition("/")[2].rpartition(".")
     return suffix.lower() if dot else ""
+
+
+def folders_above(path: str) -> Iterator[str]:
+    """From the file's own folder up to the project's, which is the empty string."""
+    while path:
+        path = path.rpartition("/")[0]
+        yield path
 
 
 def role_of(path: str) -> Role:

@@ -3,6 +3,7 @@
 import re
 
 from fidelity.model.errors import CannotRunError
+from fidelity.system.redaction import redact
 
 _INSTALL = "Install the project's dependencies, and run again."
 _START = "Start the service that it needs, and run again."
@@ -30,8 +31,9 @@ _CHARACTERS_OF_A_LINE = 200
 
 def outside_cause(output: str) -> CannotRunError | None:
     """Something that the machine lacks, if the output names any."""
+    text = plain(output)
     for pattern, remedy in _CAUSES:
-        if found := re.search(pattern, plain(output), re.MULTILINE):
+        if found := re.search(pattern, text, re.MULTILINE):
             return CannotRunError(found[0].removeprefix(": "), remedy)
     return None
 
@@ -42,8 +44,6 @@ def plain(output: str) -> str:
 
 def last_words(output: str) -> str:
     """The line of a failed command's output that is most likely to say why."""
-    from fidelity.system.redaction import redact
-
     lines = [line.strip() for line in plain(output[-10_000:]).splitlines() if line.strip()]
     errors = [line for line in lines if re.search(r"(?i)^\S{0,60}(?:error|exception)\b", line)]
     return redact((errors or lines or ["it printed nothing"])[-1])[:_CHARACTERS_OF_A_LINE]

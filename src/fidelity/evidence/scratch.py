@@ -29,15 +29,14 @@ def copy_project(root: Path, copy: Path) -> None:
                     continue
                 if entry.is_symlink():
                     twin.symlink_to(_within(path, root.resolve(), copy))
-                elif entry.is_dir() and _is_installed(path):
+                elif entry.is_dir() and is_installed(path):
                     twin.symlink_to(path)
                 elif entry.is_dir():
                     pending.append((path, twin))
                 elif entry.is_file() and os.access(path, os.R_OK):
                     room -= entry.stat().st_size
                     if room < 0:
-                        problem = f"the project is over {limits.COPY_BYTES:,} bytes to copy"
-                        raise CannotRunError(problem, "Move large data out of its folder.")
+                        raise too_large_to_copy()
                     shutil.copy2(path, twin)
     except OSError as error:
         problem = f"the project could not be copied: {error.strerror}"
@@ -69,6 +68,11 @@ def _within(link: Path, root: Path, copy: Path) -> Path:
     return copy.absolute() / target.relative_to(root) if target.is_relative_to(root) else target
 
 
-def _is_installed(folder: Path) -> bool:
+def too_large_to_copy() -> CannotRunError:
+    problem = f"the project is over {limits.COPY_BYTES:,} bytes to copy"
+    return CannotRunError(problem, "Move large data out of its folder.")
+
+
+def is_installed(folder: Path) -> bool:
     marks = ("pyvenv.cfg", "conda-meta", "CACHEDIR.TAG")
     return folder.name == "node_modules" or any(os.path.lexists(folder / mark) for mark in marks)

@@ -13,7 +13,7 @@ from fidelity.model import limits
 from fidelity.model.evidence import Observation
 from fidelity.system.redaction import MARK, is_a_secrets_name, redact_all
 
-_SHORTEST_SECRET = 4
+SHORTEST_SECRET = 4
 _SHORTEST_IN_THE_ENVIRONMENT = 8
 _CHARACTERS_OF_A_SUMMARY = 400
 # Cut before it is redacted, a text could end in a part of a secret that nothing recognises.
@@ -31,13 +31,19 @@ def secrets_in_the_environment() -> set[str]:
     return {value for value in (*named, *in_urls) if len(value) >= _SHORTEST_IN_THE_ENVIRONMENT}
 
 
+def without(secrets: Iterable[str], text: str) -> str:
+    """The longest go first, since one may hold another."""
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = text.replace(secret, MARK)
+    return text
+
+
 def scrubbed(seen: Observation, secrets: Iterable[str]) -> Observation:
-    known = sorted((s for s in secrets if len(s) >= _SHORTEST_SECRET), key=len, reverse=True)
+    known = [secret for secret in secrets if len(secret) >= SHORTEST_SECRET]
 
     def without_secrets(text: str) -> str:
-        for secret in known:
-            text = text.replace(secret, MARK)
-        return _SESSION.sub(rf"\1{MARK}", plain(text[: limits.KEPT_CHARACTERS + _MARGIN]))
+        start = without(known, text)[: limits.KEPT_CHARACTERS + _MARGIN]
+        return _SESSION.sub(rf"\1{MARK}", plain(start))
 
     parts = redact_all(_each_text([seen.summary, seen.remedy, seen.data], without_secrets))
     summary, remedy, data = _each_text(parts, lambda text: _cut(text, limits.KEPT_CHARACTERS))

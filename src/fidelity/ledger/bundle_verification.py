@@ -15,7 +15,6 @@ from msgspec import Struct
 
 from fidelity.ledger import attestation, canonical, merkle
 from fidelity.ledger.bundle import Bundle
-from fidelity.ledger.history import holder_of
 from fidelity.ledger.records import (
     CheckpointRecord,
     DeliverableRecord,
@@ -24,6 +23,7 @@ from fidelity.ledger.records import (
     PlanRecord,
     Record,
     ScorecardRecord,
+    holder_of,
 )
 from fidelity.ledger.seals import Seal, Verifier
 from fidelity.ledger.store import Fault

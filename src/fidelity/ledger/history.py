@@ -15,6 +15,7 @@ from fidelity.ledger.records import (
     EvidenceRecord,
     Record,
     ScorecardRecord,
+    holder_of,
 )
 from fidelity.ledger.store import Entry, Store
 from fidelity.model.errors import DamagedLedgerError, LedgerError
@@ -75,10 +76,6 @@ class KeptTask(Struct, frozen=True):
         return records and all(one.intact for one in self.evidence)
 
 
-def holder_of(scorecard: ScorecardRecord) -> str:
-    return scorecard.deliverables_of or scorecard.id
-
-
 def only(what: str, name: str, starting_with: Callable[[str], Sequence[T]]) -> T:
     """The one thing whose id starts with `name`."""
     prefix = name.strip().lower()
@@ -111,7 +108,12 @@ def before(card: Kept) -> str:
 
 
 def kept(store: Store, scorecard: Entry[ScorecardRecord]) -> Kept:
-    record = scorecard.record
+    deliverables = deliverables_in(store, scorecard.record)
+    checkpoints = store.find(CheckpointRecord, {"series": scorecard.record.series})
+    return Kept(scorecard, deliverables, checkpoints[::-1])
+
+
+def deliverables_in(store: Store, record: ScorecardRecord) -> list[Entry[DeliverableRecord]]:
     deliverables = store.find(DeliverableRecord, {"scorecard": holder_of(record)})[::-1]
     if len(deliverables) < record.deliverables:
         problem = (
@@ -119,9 +121,7 @@ def kept(store: Store, scorecard: Entry[ScorecardRecord]) -> Kept:
             f"and the ledger holds {len(deliverables):,} of them"
         )
         raise LedgerError(problem, "If they were not archived, run `fidelity verify`.")
-    return Kept(
-        scorecard, deliverables, store.find(CheckpointRecord, {"series": record.series})[::-1]
-    )
+    return deliverables
 
 
 def task_named(store: Store, card: Kept, name: str) -> KeptTask:

@@ -224,5 +224,9 @@ Record: TypeAlias = (
 )
 
 
+def holder_of(scorecard: ScorecardRecord) -> str:
+    return scorecard.deliverables_of or scorecard.id
+
+
 def kind_of(record: Struct | type[Struct]) -> str:
     return str(record.__struct_config__.tag)

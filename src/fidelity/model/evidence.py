@@ -73,6 +73,10 @@ class Evidence(Struct, frozen=True, kw_only=True):
     """Its id in the ledger, if an earlier run collected it."""
 
     @property
+    def missed_a_knock_out(self) -> bool:
+        return self.observation.data.get("knock_out") == KnockOut.UNNOTICED
+
+    @property
     def outcome(self) -> Outcome:
         """What it counts for now."""
         counts = not self.stale and self.provenance is Provenance.OBSERVED

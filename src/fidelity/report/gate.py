@@ -4,12 +4,13 @@ from msgspec import to_builtins
 
 from fidelity.check.gate import Verdict
 from fidelity.model.basis import Basis
+from fidelity.model.counting import counted
 from fidelity.report.ledger.as_json import Json, summary
 from fidelity.report.ledger.wording import score, short
 from fidelity.report.page import ASIDE, HEADING, Page, basis_label, span
 from fidelity.report.section import Tone
 from fidelity.report.view import View
-from fidelity.report.wording import basis_sentence, count
+from fidelity.report.wording import basis_sentence
 
 
 def as_json(verdict: Verdict) -> Json:
@@ -36,7 +37,9 @@ def as_text(verdict: Verdict, view: View) -> str:
         page.write("  ", span(warning))
     for card in verdict.scorecards:
         basis = basis_sentence(Basis(card.basis, card.basis_source, card.basis_note))
-        figures = f": {count(card.counted, 'task')}, gap {score(card.gap)}" if card.counted else ""
+        figures = (
+            f": {counted(card.counted, 'task')}, gap {score(card.gap)}" if card.counted else ""
+        )
         page.gap()
         page.write(basis_label(card.basis), span(f"Scorecard {short(card)}{figures}. {basis}"))
     return page.finish()

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from fidelity.model import limits
 from fidelity.model.basis import BasisGrade
+from fidelity.model.counting import counted
 from fidelity.model.quality import Measure, NotMeasured, Quality
 from fidelity.model.scorecard import Coverage, Reading, Scorecard, SkipReason
 from fidelity.report import wording
@@ -14,7 +15,7 @@ from fidelity.report.plan_section import plan_section, plan_tally
 from fidelity.report.section import Entry, Section, Tone
 from fidelity.report.standing import Standing, standing_of
 from fidelity.report.task_sections import TaskSections
-from fidelity.report.wording import count, number, some_of
+from fidelity.report.wording import number, some_of
 
 _EXAMPLES = 3
 
@@ -110,7 +111,8 @@ def _measure(name: str, measure: Measure, examples: int | None) -> Entry:
 
 def _coverage(coverage: Coverage, examples: int | None) -> Section:
     lead = (
-        f"Parsed {count(coverage.parsed_files, 'file')} ({count(coverage.parsed_lines, 'line')}), "
+        f"Parsed {counted(coverage.parsed_files, 'file')} "
+        f"({counted(coverage.parsed_lines, 'line')}), "
         f"read {coverage.text_files:,} as text, skipped {len(coverage.skipped):,}."
     )
     entries = tuple(

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from fidelity.model.counting import counted
 from fidelity.model.location import Location
 from fidelity.model.plan import ChangeKind, Plan, PlanChange
 from fidelity.report.section import Entry, Section, Tone
-from fidelity.report.wording import count
 
 _TALLIED_AS = {
     ChangeKind.DROPPED: "dropped",
@@ -34,7 +34,7 @@ def plan_tally(plan: Plan | None) -> tuple[str, ...]:
     if plan is None or plan.accepted:
         return ()
     kinds = Counter(change.kind for change in plan.changes)
-    parts = [f"{count(kinds[k], 'task')} {how}" for k, how in _TALLIED_AS.items() if kinds[k]]
+    parts = [f"{counted(kinds[k], 'task')} {how}" for k, how in _TALLIED_AS.items() if kinds[k]]
     parts += ["the scoring policy changed"] if kinds[ChangeKind.POLICY_CHANGED] else []
     return (f"Since the plan was locked: {', '.join(parts)}.",) if parts else ()
 

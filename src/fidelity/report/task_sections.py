@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from fidelity.model import limits
 from fidelity.model.basis import BasisGrade
 from fidelity.model.deliverable import Deliverable
-from fidelity.model.evidence import KnockOut
 from fidelity.model.finding import Citation, Finding
 from fidelity.model.grading import Grade
 from fidelity.model.location import Location
@@ -143,9 +142,7 @@ def _verdict(deliverable: Deliverable) -> Verdict | None:
 
 
 def _was_fooled(deliverable: Deliverable) -> bool:
-    return any(
-        e.observation.data.get("knock_out") == KnockOut.UNNOTICED for e in deliverable.evidence
-    )
+    return any(one.missed_a_knock_out for one in deliverable.evidence)
 
 
 def _failing_tests(deliverable: Deliverable) -> list[Citation]:

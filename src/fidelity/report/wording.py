@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from fidelity.model.basis import Basis, BasisGrade
+from fidelity.model.counting import counted
 from fidelity.model.deliverable import Deliverable
 from fidelity.model.finding import Finding
 from fidelity.model.grading import CeilingMode, Grade
@@ -28,10 +29,6 @@ _TALLIED_AS = {
     Standing.UNDETERMINED: "undetermined",
     Standing.FOR_A_PERSON: "for a person",
 }
-
-
-def count(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
 
 
 def number(value: float) -> str:
@@ -60,10 +57,10 @@ def headline(reading: Reading) -> str:
         return "No task is claimed yet."
     guessed = reading.basis.grade is BasisGrade.PROVISIONAL
     if not false:
-        verdict = f"No false claim found in {count(claimed, 'claimed task')}"
+        verdict = f"No false claim found in {counted(claimed, 'claimed task')}"
     else:
         verb = "may be" if guessed else "is" if false == 1 else "are"
-        verdict = f"{false:,} of {count(claimed, 'claimed task')} {verb} false"
+        verdict = f"{false:,} of {counted(claimed, 'claimed task')} {verb} false"
     return f"{verdict}, going by {reading.basis.source}." if guessed else f"{verdict}."
 
 
@@ -80,7 +77,7 @@ def tally(card: Scorecard) -> tuple[str, ...]:
     if unclaimed:
         built = unclaimed.count(Finding.DELIVERED)
         already = f", {built:,} already delivered" if built else ""
-        sentences.append(f"Not claimed: {count(len(unclaimed), 'task')}{already}.")
+        sentences.append(f"Not claimed: {counted(len(unclaimed), 'task')}{already}.")
     return tuple(sentences)
 
 
@@ -102,10 +99,10 @@ def _awaits_a_run(card: Scorecard) -> bool:
 def gap_explained(scores: Scores, card: Scorecard) -> str:
     policy, claimed = card.policy, sum(one.claimed for one in card.deliverables)
     if not scores.proposed:
-        found = count(scores.counted, "task")
+        found = counted(scores.counted, "task")
         return f"With no claim to score, these are means over the {found} found in the code."
     left_out = ", leaving out what is for a person" if claimed > scores.counted else ""
-    sentences = [f"Means over {count(scores.counted, 'claimed task')}{left_out}."]
+    sentences = [f"Means over {counted(scores.counted, 'claimed task')}{left_out}."]
     if scores.refuted:
         refuted = number(scores.refuted)
         sentences.append(f"Of the gap, {refuted} is refuted: the code falls short of the claim.")
@@ -119,9 +116,5 @@ def gap_explained(scores: Scores, card: Scorecard) -> str:
             f"{'The other' if scores.refuted else 'The gap of'} {number(scores.unproven)} is only "
             f"unproven: until it is seen to work, code stays at the ceiling of {held_at}."
         )
-        sentences += (
-            []
-            if has_evidence(card) and not _awaits_a_run(card)
-            else ["--run collects that evidence."]
-        )
+        sentences += ["--run collects that evidence."] if _awaits_a_run(card) else []
     return " ".join(sentences)

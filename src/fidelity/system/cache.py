@@ -13,6 +13,11 @@ from fidelity.system.home import home
 T = TypeVar("T")
 
 
+def place_in_the_cache(project: Path, purpose: str) -> Path:
+    name = hashlib.sha256(os.fsencode(project.resolve())).hexdigest()[:16]
+    return home() / "cache" / f"{name}.{purpose}"
+
+
 class _Stored(msgspec.Struct, array_like=True):
     version: str
     entries: msgspec.Raw
@@ -25,8 +30,7 @@ class Cache(Generic[T]):
     """
 
     def __init__(self, project: Path, purpose: str, version: str, value_type: type[T]) -> None:
-        name = hashlib.sha256(os.fsencode(project.resolve())).hexdigest()[:16]
-        self._file = home() / "cache" / f"{name}.{purpose}"
+        self._file = place_in_the_cache(project, purpose)
         self._version = version
         self._decoder = msgspec.msgpack.Decoder(dict[str, value_type])  # type: ignore[valid-type]
 

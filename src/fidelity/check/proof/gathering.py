@@ -79,7 +79,7 @@ class Gathering:
             if reports.predates([*evidence.files, *evidence.test_files]):
                 evidence = replace(evidence, stale=True, code="")
             earlier = dossier.evidence.get(dossier.tests_slot)
-            if earlier and _was_fooled(earlier) and not earlier.stale:
+            if earlier and earlier.missed_a_knock_out and not earlier.stale:
                 continue
             if _is_settled(evidence) or not _is_settled(earlier):
                 dossier.evidence[dossier.tests_slot] = evidence
@@ -102,7 +102,7 @@ class Gathering:
         doubted = [
             at
             for at, evidence in zip(wanted, earlier, strict=True)
-            if request.knock_out or (evidence and _was_fooled(evidence))
+            if request.knock_out or (evidence and evidence.missed_a_knock_out)
         ]
         if doubted:
             shown |= self._knocked_out(run, {at: shown[at] for at in doubted})
@@ -168,10 +168,6 @@ class Gathering:
             setting=self._freshness.setting,
             code=self._freshness.of_tests(files),
         )
-
-
-def _was_fooled(evidence: Evidence) -> bool:
-    return evidence.observation.data.get("knock_out") == KnockOut.UNNOTICED
 
 
 def _is_settled(evidence: Evidence | None) -> bool:

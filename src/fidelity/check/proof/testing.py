@@ -1,6 +1,5 @@
 """Runs as few of the project's tests as the stale evidence calls for."""
 
-import hashlib
 import os
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
@@ -16,7 +15,7 @@ from fidelity.evidence.suites.base import Problem, Results, Status, Suite, Works
 from fidelity.evidence.suites.finding import RUNNERS, suites_for
 from fidelity.model.errors import CannotRunError
 from fidelity.model.evidence import Observation, Outcome
-from fidelity.system.home import home
+from fidelity.system.cache import place_in_the_cache
 from fidelity.system.settings import Tests
 
 
@@ -42,17 +41,15 @@ class TestRun:
             progress=lambda done: narrate(f"Running the tests: {done:,} done"),
         )
         narrate("Running the tests")
-        self._results = [self._results_of(suite, only) for suite in self.suites]
-        self.trials = Trials(corpus, self._results)
+        self.trials = Trials(corpus, [self._results_of(suite, only) for suite in self.suites])
         self.attribution = Attribution(self.trials)
 
     def shown(self, subject: Subject, description: str) -> Shown:
-        bearing = {(suite.language, suite.folder) for suite in self.suites}
         languages = {self._index.files[path].language for path in subject.paths}
         if unrun := sorted(languages - RUNNERS.keys()):
             remedy = "Run them yourself, and give their report and coverage: --report FILE."
             return Shown(Observation(Outcome.NOT_RUN, f"tests in {unrun[0]} are not run", remedy))
-        if not any(language in languages for language, _ in bearing):
+        if not any(suite.language in languages for suite in self.suites):
             summary = f"the project has no {min(languages)} tests"
             return Shown(Observation(Outcome.INCONCLUSIVE, summary, "Write one that calls it."))
         return self.attribution.of(subject, description)
@@ -88,8 +85,7 @@ def warnings_about(trials: Trials, shown: Iterable[Shown], judged: Collection[Re
 
 
 def _cache_for(root: Path, scratch: Path) -> Path:
-    name = hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]
-    folder = (home() / "cache" / f"{name}.tests").absolute()
+    folder = place_in_the_cache(root, "tests").absolute()
     try:
         folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         folder.mkdir(exist_ok=True)

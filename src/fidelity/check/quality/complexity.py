@@ -2,9 +2,10 @@
 
 from heapq import nlargest
 
-from fidelity.check.quality.scope import Scope, counted
+from fidelity.check.quality.scope import Scope
 from fidelity.code.facts import Body, Kind
 from fidelity.model import limits
+from fidelity.model.counting import counted
 from fidelity.model.finding import Citation
 from fidelity.model.location import Location
 from fidelity.model.quality import Measure, Measured, NotMeasured

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from heapq import nlargest
 from typing import NamedTuple
 
-from fidelity.check.quality.scope import Scope, counted, embedded_tests
+from fidelity.check.quality.scope import Scope, embedded_tests
 from fidelity.code import clones
 from fidelity.code.facts import FileFacts
 from fidelity.model import limits
+from fidelity.model.counting import counted
 from fidelity.model.finding import Citation
 from fidelity.model.location import Location
 from fidelity.model.quality import Measure, Measured, NotMeasured

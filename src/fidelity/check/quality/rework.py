@@ -12,9 +12,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from fidelity import __version__
-from fidelity.check.quality.scope import Scope, counted, is_product_code
+from fidelity.check.quality.scope import Scope, is_product_code
 from fidelity.code.files import is_foreign
 from fidelity.model import limits
+from fidelity.model.counting import counted
 from fidelity.model.errors import GitError
 from fidelity.model.finding import Citation
 from fidelity.model.location import Location

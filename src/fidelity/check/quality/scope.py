@@ -57,10 +57,6 @@ def embedded_tests(facts: FileFacts) -> list[range]:
     ]
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _count_lines(file: Path) -> int | None:
     """Lines that are not blank; of a huge file, estimated from its start."""
     try:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fidelity.check.quality import ruff_scan
-from fidelity.check.quality.scope import Scope, counted, embedded_tests
+from fidelity.check.quality.scope import Scope, embedded_tests
 from fidelity.code.facts import Risk
 from fidelity.code.risks import LANGUAGES
 from fidelity.code.roles import is_test_path
 from fidelity.model import limits
+from fidelity.model.counting import counted
 from fidelity.model.errors import ProjectError
 from fidelity.model.finding import Citation
 from fidelity.model.location import Location

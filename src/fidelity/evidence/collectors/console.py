@@ -1,9 +1,9 @@
 """Opens a page, and counts the errors, uncaught exceptions and warnings in its console."""
 
 from fidelity.evidence.collectors.page_visit import visit
-from fidelity.evidence.collectors.quoting import counted
 from fidelity.evidence.collectors.scene import Scene
 from fidelity.model.checks import Console
+from fidelity.model.counting import counted
 from fidelity.model.evidence import Observation, Outcome
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import parse_qsl, quote, quote_plus, unquote, urlsplit
 
 from fidelity.evidence.collectors.scene import Scene
-from fidelity.system.redaction import MARK, redact_all
+from fidelity.system.redaction import is_a_secrets_name
 
 _SECRET_HEADER = r"(?i)authorization|cookie|(?:^|[-_])auth$|key|token|secret|password|signature"
 # `theme=1` is a cookie too, and to take every 1 out of a report would ruin it.
@@ -64,7 +64,7 @@ def note_fields(value: Any, scene: Scene) -> None:
     """The values of JSON fields with such names as `password`."""
     if isinstance(value, dict):
         for name, item in value.items():
-            if isinstance(item, str) and MARK in redact_all({name: "?"}).values():
+            if isinstance(item, str) and is_a_secrets_name(name):
                 scene.secrets |= spellings(item)
             note_fields(item, scene)
     elif isinstance(value, list):

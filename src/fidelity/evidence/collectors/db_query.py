@@ -9,10 +9,11 @@ from typing import Any
 
 from fidelity.evidence.collectors import sqlite_query
 from fidelity.evidence.collectors.query_answer import ONLY_READ, Missing, Rows
-from fidelity.evidence.collectors.quoting import counted, one_line, shown
+from fidelity.evidence.collectors.quoting import one_line, shown
 from fidelity.evidence.collectors.scene import Scene
 from fidelity.model import limits
 from fidelity.model.checks import DbQuery, ExpectedRows
+from fidelity.model.counting import counted
 from fidelity.model.errors import CannotRunError
 from fidelity.model.evidence import Observation, Outcome
 

@@ -7,9 +7,10 @@ from urllib.parse import parse_qsl
 from fidelity.evidence.collectors import credentials
 from fidelity.evidence.collectors.addresses import address_of
 from fidelity.evidence.collectors.json_subset import Absent, first_difference
-from fidelity.evidence.collectors.quoting import counted, excerpt, one_line, shown
+from fidelity.evidence.collectors.quoting import excerpt, one_line, shown
 from fidelity.evidence.collectors.scene import Scene
 from fidelity.model.checks import ApiResponse, ExpectedResponse
+from fidelity.model.counting import counted
 from fidelity.model.errors import CannotRunError
 from fidelity.model.evidence import Observation, Outcome
 from fidelity.system.redaction import MARK

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from fidelity.evidence.causes import plain
-from fidelity.evidence.collectors.quoting import counted, one_line
+from fidelity.evidence.collectors.quoting import one_line
 from fidelity.evidence.collectors.scene import Scene
 from fidelity.model.checks import PodStatus
+from fidelity.model.counting import counted
 from fidelity.model.errors import CannotRunError
 from fidelity.model.evidence import Observation, Outcome
 from fidelity.system import process

@@ -6,20 +6,20 @@ from typing import Any
 
 from fidelity.evidence.collectors.credentials import spellings
 from fidelity.evidence.collectors.scene import Scene
+from fidelity.evidence.scrubbing import SHORTEST_SECRET, without
 from fidelity.model import limits
-from fidelity.system.redaction import MARK, redact, redact_all
+from fidelity.model.counting import counted
+from fidelity.system.redaction import MARK, is_a_secrets_name, redact
 
 _VALUE_CHARACTERS = 80
-_SHORTEST_SECRET = 4
 _REDACTED_CHARACTERS = 50_000
 
 
 def excerpt(text: str, scene: Scene, most: int = limits.KEPT_CHARACTERS) -> str:
     known = {
-        form for one in scene.secrets if len(one) >= _SHORTEST_SECRET for form in spellings(one)
+        form for one in scene.secrets if len(one) >= SHORTEST_SECRET for form in spellings(one)
     }
-    for secret in sorted(known, key=len, reverse=True):
-        text = text.replace(secret, MARK)
+    text = without(known, text)
     is_long = len(text) > _REDACTED_CHARACTERS
     if is_long:
         # Redacting megabytes is slow. A credential is known by its start or is one whole word.
@@ -34,7 +34,7 @@ def one_line(text: str, scene: Scene, most: int = limits.EXCERPT_CHARACTERS) -> 
 
 def shown(value: Any, scene: Scene, name: str = "") -> str:
     """As JSON. `name` is its field or column, which may say that it is a secret."""
-    if MARK in redact_all({name: "?"}).values():
+    if is_a_secrets_name(name):
         return MARK
     if isinstance(value, str):
         return json.dumps(excerpt(value, scene, _VALUE_CHARACTERS), ensure_ascii=False)
@@ -44,7 +44,3 @@ def shown(value: Any, scene: Scene, name: str = "") -> str:
         return f"a list of {counted(len(value), 'item')}"
     is_json = value is None or isinstance(value, bool | float | dict | list)
     return one_line(json.dumps(value) if is_json else str(value), scene, _VALUE_CHARACTERS)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from fidelity.code.index import CodeIndex
 from fidelity.code.manifests import Manifest, table
+from fidelity.code.roles import folders_above
 from fidelity.evidence.causes import last_words
 from fidelity.evidence.reports.failures import outside_tests
 from fidelity.evidence.suites.base import Case, Problem, Results, Suite, Workshop
@@ -69,22 +70,15 @@ def find(index: CodeIndex) -> list[Suite]:
             or any(symbol.test or symbol.test_only for symbol in facts.symbols)
             or _FENCE.search(index.listing.text(path))
         ):
-            package = next((f for f in _upwards(posixpath.dirname(path)) if f in manifests), None)
+            package = next((f for f in folders_above(path) if f in manifests), None)
             if package is not None:
                 tested.add(_workspace_of(package, manifests))
     return [CargoSuite(folder) for folder in sorted(tested)]
 
 
-def _upwards(folder: str) -> Iterator[str]:
-    while folder:
-        yield folder
-        folder = posixpath.dirname(folder)
-    yield ""
-
-
 def _workspace_of(package: str, manifests: Mapping[str, Manifest]) -> str:
     """The nearest workspace above a package, as Cargo looks for it, unless that excludes it."""
-    for folder in _upwards(package):
+    for folder in (package, *folders_above(package)):
         if folder in manifests and "workspace" in manifests[folder].document:
             workspace = table(manifests[folder].document, "workspace")
             inside = posixpath.relpath(package or ".", folder or ".")

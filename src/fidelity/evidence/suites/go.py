@@ -1,6 +1,5 @@
 """Runs `go test` in each Go module, with coverage across the module's packages."""
 
-import posixpath
 import re
 import time
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from msgspec import Struct
 
 from fidelity.code.index import CodeIndex
 from fidelity.code.linking import Ref
+from fidelity.code.roles import folders_above
 from fidelity.evidence.causes import last_words
 from fidelity.evidence.environment import environment_for
 from fidelity.evidence.reports import covered_functions, go_profile, place_go_case
@@ -119,10 +119,7 @@ def find(index: CodeIndex) -> list[Suite]:
     tested = set()
     for path in index.files:
         if path.endswith("_test.go") and not _IGNORED_BY_GO.search(path):
-            folder = posixpath.dirname(path)
-            while folder and folder not in modules:
-                folder = posixpath.dirname(folder)
-            tested.add(folder)
+            tested.add(next((folder for folder in folders_above(path) if folder in modules), ""))
     return [GoSuite(folder) for folder in sorted(tested & modules)]
 
 

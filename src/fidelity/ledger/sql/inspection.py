@@ -17,7 +17,7 @@ from fidelity.ledger import merkle
 from fidelity.ledger.canonical import chain_hash
 from fidelity.ledger.records import EvidenceRecord
 from fidelity.ledger.sql.database import Database, Row
-from fidelity.ledger.sql.tables import TABLES, Table, quoted, row_reader
+from fidelity.ledger.sql.tables import APPENDED_TO, TABLES, Table, quoted, row_reader
 from fidelity.ledger.sql.tree import BLOCK, block_rows
 from fidelity.ledger.store import Fault
 from fidelity.model.errors import DamagedLedgerError
@@ -177,7 +177,7 @@ def loose_ends(database: Database) -> Iterator[Fault]:
     """What lies outside every stretch. One statement each, so that appends cannot mislead it."""
     organisation = database.organisation
     size = "(SELECT coalesce(max(seq), 0) FROM fidelity.records WHERE organisation = ?)"
-    for table in ("records", "blocks", "blobs", *(table.name for table in TABLES.values())):
+    for table in APPENDED_TO:
         rows = f"FROM fidelity.{table} WHERE organisation = ?"
         if database.query(f"SELECT 1 {rows} AND seq < 1 LIMIT 1", organisation):
             yield Fault(f"`{table}` has a row from before the first record")

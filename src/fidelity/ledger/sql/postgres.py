@@ -12,17 +12,16 @@ from fidelity.ledger.records import ArchiveRecord
 from fidelity.ledger.sql import migrations
 from fidelity.ledger.sql.database import STORED_ALREADY, Row
 from fidelity.ledger.sql.store import SqlStore
-from fidelity.ledger.sql.tables import TABLES, quoted
+from fidelity.ledger.sql.tables import APPENDED_TO, quoted
 from fidelity.ledger.store import Access
 from fidelity.model import limits
 from fidelity.model.errors import DamagedLedgerError, LedgerError, NoLedgerError
 
 ROLE = "fidelity_app"
-_INSERTED = ("records", "blocks", "blobs", *(table.name for table in TABLES.values()))
 _GRANTS = (
     "USAGE ON SCHEMA fidelity",
     "SELECT ON ALL TABLES IN SCHEMA fidelity",
-    f"INSERT ON {', '.join(f'fidelity.{table}' for table in _INSERTED)}",
+    f"INSERT ON {', '.join(f'fidelity.{table}' for table in APPENDED_TO)}",
     "EXECUTE ON FUNCTION fidelity.add_partition",
 )
 _SESSION = """
@@ -89,7 +88,7 @@ class PostgresStore(SqlStore):
             AND 1 + (relname = 'blobs')::int > (
                 SELECT count(*) FROM pg_trigger WHERE tgrelid = c.oid
                 AND tgname IN ('append_only', 'only_erased') AND tgenabled = 'A')
-            ORDER BY 1""", list(_INSERTED))  # fmt: skip
+            ORDER BY 1""", list(APPENDED_TO))  # fmt: skip
         return [table for (table,) in rows]
 
     def make_room(self, size: int) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 from fidelity.ledger.sql import migrations
 from fidelity.ledger.sql.database import STORED_ALREADY, Row
 from fidelity.ledger.sql.store import SqlStore
-from fidelity.ledger.sql.tables import TABLES, quoted
+from fidelity.ledger.sql.tables import APPENDED_TO, quoted
 from fidelity.ledger.store import Access
 from fidelity.model import limits
 from fidelity.model.errors import DamagedLedgerError, LedgerError, NoLedgerError
@@ -84,7 +84,7 @@ class SqliteStore(SqlStore):
         triggers = {name for (name,) in rows}
         return [
             table
-            for table in ("records", "blocks", "blobs", *(t.name for t in TABLES.values()))
+            for table in APPENDED_TO
             if not triggers >= {f"{table}_no_{act}" for act in ("update", "delete", "replace")}
         ]
 

@@ -44,6 +44,7 @@ class Table:
 
 
 TABLES: dict[type, Table] = {kind: Table(*described) for kind, described in _COLUMNS.items()}
+APPENDED_TO = ("records", "blocks", "blobs", *(table.name for table in TABLES.values()))
 
 
 def quoted(columns: tuple[str, ...]) -> str:

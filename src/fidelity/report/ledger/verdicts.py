@@ -5,12 +5,12 @@ from msgspec import to_builtins
 from fidelity.ledger.bundle_verification import BundleVerification
 from fidelity.ledger.store import Fault
 from fidelity.ledger.verification import Verification
+from fidelity.model.counting import counted
 from fidelity.report.ledger.as_json import Json, base64, summary
 from fidelity.report.ledger.wording import local_time, score, short
 from fidelity.report.page import HEADING, Page, span
 from fidelity.report.section import Tone
 from fidelity.report.view import View
-from fidelity.report.wording import count
 
 
 def ledger_as_json(checked: Verification) -> Json:
@@ -41,7 +41,7 @@ def ledger_as_text(checked: Verification, view: View) -> str:
         )
         return _failure(view, checked.fault, [*lines, remedy])
     erased = f", and {inspection.erased:,} erased" if inspection.erased else ""
-    blobs = count(inspection.blobs, "evidence blob")
+    blobs = counted(inspection.blobs, "evidence blob")
     lines = [
         f"The chain, the query tables and {blobs} match{erased}.",
         _what_is_sealed(checked),
@@ -49,7 +49,7 @@ def ledger_as_text(checked: Verification, view: View) -> str:
     ]
     if inspection.archived:
         lines.append(f"The first {inspection.archived:,} records are archived, and were not read.")
-    headline = f"Verified: {count(inspection.size, 'record')} in {checked.place}"
+    headline = f"Verified: {counted(inspection.size, 'record')} in {checked.place}"
     return _verdict(view, Tone.GOOD, headline, lines)
 
 
@@ -57,7 +57,7 @@ def _what_is_sealed(checked: Verification) -> str:
     if checked.sealed is not None:
         later = checked.inspection.size - checked.sealed
         rest = f" No seal covers the {later:,} after them." if later else ""
-        return f"The {count(checked.sealed, 'sealed record')} stand as they were signed.{rest}"
+        return f"The {counted(checked.sealed, 'sealed record')} stand as they were signed.{rest}"
     own = "" if checked.last_sealed is None else "It extends the last seal made here. "
     return (
         f"{own}Only a seal that was kept elsewhere can show that the log was not cut short or "
@@ -85,17 +85,17 @@ def bundle_as_text(checked: BundleVerification, view: View) -> str:
     if card is None or seal is None:
         return _failure(view, checked.fault or Fault("no scorecard"), ["Trust nothing in it."])
     scores = (
-        f"{card.false_claims:,} of {count(card.deliverables, 'task')} falsely claimed; "
+        f"{card.false_claims:,} of {counted(card.deliverables, 'task')} falsely claimed; "
         f"deployed {score(card.deployed)}, gap {score(card.gap)} ({card.band})."
     )
     lines = [
         f"{card.basis}: {scores if card.band else 'no score.'}",
-        f"Its {count(checked.records, 'record')} are among the {seal.size:,} of {seal.origin}.",
+        f"Its {counted(checked.records, 'record')} are among the {seal.size:,} of {seal.origin}.",
     ]
     if checked.erased:
-        lines.append(f"The data of {count(checked.erased, 'evidence record')} was erased.")
+        lines.append(f"The data of {counted(checked.erased, 'evidence record')} was erased.")
     if checked.sealed is not None:
-        lines.append(f"That log extends the seal of {count(checked.sealed, 'record')}.")
+        lines.append(f"That log extends the seal of {counted(checked.sealed, 'record')}.")
     headline = f"Verified: scorecard {short(card)} of {card.project}, {local_time(card.time)}"
     return _verdict(view, Tone.GOOD, headline, lines)
 

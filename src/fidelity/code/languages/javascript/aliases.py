@@ -8,8 +8,9 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from fidelity.code.files import Listing
-from fidelity.code.languages.javascript.packages import Packages, folders_above, join, targets
+from fidelity.code.languages.javascript.packages import Packages, join, targets
 from fidelity.code.manifests import table
+from fidelity.code.roles import folders_above
 
 _BUNDLER_CONFIG = re.compile(
     r"(?:^|/)\.?(?:[\w.]*vite|vitest|webpack|rollup|rspack|craco|vue|nuxt|svelte|astro|babel)"

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from fidelity.code.files import Listing
 from fidelity.code.manifests import Manifest
+from fidelity.code.roles import folders_above
 
 GLOBAL_SCOPE = "globalThis"
 """The `package` of a script that is not a module, and so shares its top-level names."""
@@ -53,13 +54,6 @@ class Packages:
 
     def of(self, path: str) -> Package:
         return next(self.by_folder[f] for f in folders_above(path) if f in self.by_folder)
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """From the file's own folder up to the project's, which is the empty string."""
-    while path:
-        path = path.rpartition("/")[0]
-        yield path
 
 
 def join(folder: str, relative: str) -> str:

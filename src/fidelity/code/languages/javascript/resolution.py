@@ -12,12 +12,12 @@ from fidelity.code.languages.javascript.aliases import AliasFinder
 from fidelity.code.languages.javascript.packages import (
     Package,
     Packages,
-    folders_above,
     join,
     mapped,
     targets,
 )
 from fidelity.code.manifests import table
+from fidelity.code.roles import folders_above
 
 FILE_NAME = "?"
 """Starts a specifier that is a file's name in a string, relative to some folder or other."""

@@ -33,12 +33,12 @@ _WIRING_NAMES = web.CALLS | django.CALLS | commands.CALLS | imports.CALLS
 
 
 @cache
-def _parser() -> Parser:
+def parser() -> Parser:
     return Parser(Language(tree_sitter_python.language()))
 
 
 def read(draft: Draft) -> Tree:
-    tree = _parser().parse(draft.source)
+    tree = parser().parse(draft.source)
     found = capture(tree, _QUERY)
     draft.comments += map(span_of, found.get("comment", ()))
     draft.branches += [node.start_byte for node in found.get("branch", ())]

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from fidelity.code.facts import FileFacts
 from fidelity.code.index import CodeIndex
-from fidelity.code.languages.javascript.packages import folders_above
 from fidelity.code.manifests import table
+from fidelity.code.roles import folders_above
 from fidelity.evidence.suites.base import Suite
 from fidelity.evidence.suites.javascript.scripts import NODE, Command, commands_in, plain_command
 from fidelity.evidence.suites.javascript.suite import JavaScriptSuite

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from fidelity.evidence.suites.base import Status
+from fidelity.evidence.suites.tail import Tail
 from fidelity.model import limits
 from fidelity.model.errors import CannotRunError
 
@@ -49,7 +50,6 @@ _RECORD: msgspec.json.Decoder[_Record] = msgspec.json.Decoder(_Record)
 
 class Journal:
     def __init__(self, path: Path) -> None:
-        path.touch()
         self.path = path
         self.ended: dict[str, Ended] = {}
         self.mishaps: list[Mishap] = []
@@ -57,17 +57,13 @@ class Journal:
         self.closed: set[str] = set()
         """The keys of the tests for which `entered` is whole."""
         self.is_finished = False
-        self._offset = 0
+        self._tail = Tail(path)
 
     def catch_up(self) -> None:
         if self.path.stat().st_size > limits.TEST_REPORT_BYTES:
             problem = f"the record of the tests grew past {limits.TEST_REPORT_BYTES:,} bytes"
             raise CannotRunError(problem, "Check one package at a time.")
-        with self.path.open("rb") as file:
-            file.seek(self._offset)
-            whole, newline, _ = file.read().rpartition(b"\n")
-        self._offset += len(whole + newline)
-        for line in whole.splitlines():
+        for line in self._tail.new_lines():
             try:
                 self._take(_RECORD.decode(line))
             except msgspec.DecodeError:

@@ -18,6 +18,7 @@ import msgspec
 from fidelity import __version__
 from fidelity.code.index import CodeIndex
 from fidelity.code.linking import Ref
+from fidelity.evidence.scratch import is_installed, too_large_to_copy
 from fidelity.evidence.suites.javascript import probes
 from fidelity.evidence.suites.javascript.links import (
     link,
@@ -31,7 +32,6 @@ from fidelity.model.errors import CannotRunError
 from fidelity.system.home import home
 
 _LEFT_OUT = frozenset(".git .hg .next .turbo __pycache__".split())
-_MARKS_OF_A_TOOL = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
 _Stamps = dict[str, tuple[str, int]]
 """By path: what the copy was made from, and the time of its last change."""
 
@@ -111,7 +111,7 @@ class _Mirror:
                 continue
             elif entry.is_file():
                 self._update_file(path, entry.stat(), copy / path)
-            elif entry.is_dir() and any(os.path.lexists(source / m) for m in _MARKS_OF_A_TOOL):
+            elif entry.is_dir() and is_installed(source):
                 link(source, copy / path)
             elif entry.is_dir():
                 yield f"{path}/"
@@ -119,8 +119,7 @@ class _Mirror:
     def _update_file(self, path: str, status: os.stat_result, twin: Path) -> None:
         self._room -= status.st_size
         if self._room < 0:
-            problem = f"the project is over {limits.COPY_BYTES:,} bytes to copy"
-            raise CannotRunError(problem, "Move large data out of its folder.")
+            raise too_large_to_copy()
         if twin.name.startswith(".env"):
             self.secrets.append(twin)
         facts = self._index.files.get(path)

@@ -4,7 +4,7 @@ import posixpath
 from collections import defaultdict
 
 from fidelity.code.index import CodeIndex
-from fidelity.code.roles import is_test_path
+from fidelity.code.roles import folders_above, is_test_path
 from fidelity.evidence.suites.base import Suite
 from fidelity.evidence.suites.python.suite import PythonSuite
 
@@ -19,6 +19,6 @@ def find(index: CodeIndex) -> list[Suite]:
     files: dict[str, list[str]] = defaultdict(list)
     for path, facts in index.files.items():
         if facts.language == "python" and any(symbol.test for symbol in facts.symbols):
-            above = (folder for folder in folders if path.startswith(f"{folder}/"))
-            files[max(above, key=len, default="")].append(path)
+            above = (folder for folder in folders_above(path) if folder in folders)
+            files[next(above, "")].append(path)
     return [PythonSuite(folder, own, list(files)) for folder, own in sorted(files.items())]

@@ -2,16 +2,16 @@
 
 from collections.abc import Collection, Iterator
 
-import tree_sitter_python
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from fidelity.code.facts import Symbol
+from fidelity.code.languages.python.reader import parser
 
 _SCOPES = ("function_definition", "lambda", "class_definition")
 
 
 def blanked(source: bytes, functions: Collection[Symbol]) -> bytes:
-    root = Parser(Language(tree_sitter_python.language())).parse(source).root_node
+    root = parser().parse(source).root_node
     bodies = {body.start_byte: body for symbol in functions for body in _body_of(root, symbol)}
     pieces, done = [], 0
     for start, body in sorted(bodies.items()):

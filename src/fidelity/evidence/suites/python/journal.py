@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from fidelity.code.linking import Ref
 from fidelity.evidence.suites.base import Case, Status
+from fidelity.evidence.suites.tail import Tail
 
 
 class Event(Struct, frozen=True):
@@ -27,8 +28,7 @@ class Event(Struct, frozen=True):
 
 class Journal:
     def __init__(self, file: Path) -> None:
-        file.write_bytes(b"")
-        self._file, self._read = file, 0
+        self._tail = Tail(file)
         self.runner = ""
         self.running: dict[str, Event] = {}
         self.ended: dict[str, Event] = {}
@@ -36,14 +36,11 @@ class Journal:
 
     def catch_up(self) -> bool:
         """Whether anything has happened since the last time."""
-        with self._file.open("rb") as stream:
-            stream.seek(self._read)
-            whole, newline, _ = stream.read().rpartition(b"\n")
-        self._read += len(whole) + len(newline)
-        for line in whole.splitlines():
+        lines = self._tail.new_lines()
+        for line in lines:
             with suppress(msgspec.DecodeError):
                 self._take(msgspec.json.decode(line, type=Event))
-        return bool(whole)
+        return bool(lines)
 
     def _take(self, event: Event) -> None:
         match event.event:

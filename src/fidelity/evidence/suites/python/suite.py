@@ -145,16 +145,19 @@ def _write_plan(workshop: Workshop, root: Path, folder: Path) -> list[Ref]:
     functions: list[Ref] = []
     files, original = {}, index.root.resolve()
     for path, facts in index.files.items():
+        if facts.language != "python" or facts.test:
+            continue
         slots = {}
-        for ref, symbol in index.symbols(path) if facts.language == "python" else ():
-            if symbol.kind in (Kind.FUNCTION, Kind.METHOD) and symbol.name and not facts.test:
-                source = index.listing.source(path) if symbol.decorators else None
-                first = source.count(b"\n", 0, symbol.start_byte) + 1 if source else symbol.line
+        source = index.listing.source(path) if any(s.decorators for s in facts.symbols) else None
+        for ref, symbol in index.symbols(path):
+            if symbol.kind in (Kind.FUNCTION, Kind.METHOD) and symbol.name:
+                first = symbol.line
+                if source and symbol.decorators:
+                    first = source.count(b"\n", 0, symbol.start_byte) + 1
                 slots[first] = slots[symbol.line] = len(functions)
                 functions.append(ref)
-        if facts.language == "python" and not facts.test:
-            # An editable install leads from a copy back to the original, which must not be run.
-            files[str(original / path)] = files[str(root / path)] = (str(root / path), slots)
+        # An editable install leads from a copy back to the original, which must not be run.
+        files[str(original / path)] = files[str(root / path)] = (str(root / path), slots)
     cache = workshop.cache / "python" if root == original else workshop.scratch / "python"
     cache.mkdir(parents=True, exist_ok=True)
     (folder / "plan").write_bytes(marshal.dumps((files, str(cache)), _OLDEST_MARSHAL))
