@@ -23,7 +23,8 @@ LCOV += "SF:/ci/prices.py\nDA:5,1\nDA:9,1\nend_of_record\n"
 
 
 @pytest.fixture
-def reports(prices):
+def reports(prices, monkeypatch):
+    monkeypatch.setenv("CI", "true")
     prices.write({"test_shop.py": TESTS}).write({"junit.xml": JUNIT, "lcov.info": LCOV.format(1)})
     return prices.root / "junit.xml", prices.root / "lcov.info"
 
@@ -58,3 +59,10 @@ def test_what_an_expected_failure_covered_is_not_credited_to_others(checked, rep
     junit = JUNIT.replace('<failure message="assert 90 == 1"/>', '<skipped type="pytest.xfail"/>')
     card = checked({"junit.xml": junit}, run=False, reports=reports)
     assert card.grades == "NOT_TESTED NOT_TESTED PASS"
+
+
+def test_a_report_outside_ci_is_only_a_claim(checked, reports, monkeypatch):
+    monkeypatch.delenv("CI")
+    card = checked(run=False, reports=reports)
+    assert card.grades == "NOT_TESTED NOT_TESTED NOT_TESTED"
+    assert "must be run by Fidelity or CI" in card.needs("T3")

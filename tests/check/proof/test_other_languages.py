@@ -145,7 +145,8 @@ def test_rust(checked, monkeypatch):
     assert checked(files).grades == "PASS FAIL NOT_TESTED"
 
 
-def test_a_report_of_tests_from_a_table_is_joined_to_their_source(project, checked):
+def test_a_report_of_tests_from_a_table_is_joined_to_their_source(project, checked, monkeypatch):
+    monkeypatch.setenv("CI", "true")
     test = "test.each([1])('%d kilos cost $cost', (n) => { expect(prices.shipping(n)).toBe(1); });"
     project.write(JAVASCRIPT | {"package.json": manifest("jest", main="main.js")})
     project.write({"prices.test.js": f"{HEADS['jest']}\n{test}"})

@@ -6,7 +6,7 @@ from pathlib import Path
 from fidelity.check.match.corpus import Corpus
 from fidelity.check.proof.attribution import Attribution
 from fidelity.check.proof.trials import Trials
-from fidelity.evidence.collectors.suite_result import is_committed
+from fidelity.evidence.collectors.suite_result import provenance_of
 from fidelity.evidence.reports import Coverage, covered_functions, place_go_case, read_report
 from fidelity.evidence.suites.base import Results
 from fidelity.model.errors import ProjectError
@@ -30,7 +30,7 @@ class HandedIn:
         )
         self.trials = Trials(corpus, [whole])
         self.attribution = Attribution(self.trials)
-        is_the_agents = any(map(is_committed, files))
+        is_the_agents = Provenance.REPORTED in map(provenance_of, files)
         self.provenance = Provenance.REPORTED if is_the_agents else Provenance.OBSERVED
         self._root = index.root
         self._written = min(file.stat().st_mtime_ns for file in files)

@@ -57,6 +57,6 @@ def _lack(evidence: Evidence) -> str:
     if evidence.stale:
         return f"{what} must be run again: the evidence is stale. Use --run."
     if evidence.provenance is Provenance.REPORTED:
-        return f"{what} must be run by Fidelity or CI: a report that lay in the project is a claim."
+        return f"{what} must be run by Fidelity or CI: any other report is a claim."
     seen = evidence.observation
     return f"{what}: {seen.summary.rstrip('.')}. {seen.remedy}".strip()

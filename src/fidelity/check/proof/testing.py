@@ -47,7 +47,7 @@ class TestRun:
     def shown(self, subject: Subject, description: str) -> Shown:
         languages = {self._index.files[path].language for path in subject.paths}
         if unrun := sorted(languages - RUNNERS.keys()):
-            remedy = "Run them yourself, and give their report and coverage: --report FILE."
+            remedy = "Run them in CI, and give their report and coverage: --report FILE."
             return Shown(Observation(Outcome.NOT_RUN, f"tests in {unrun[0]} are not run", remedy))
         if not any(suite.language in languages for suite in self.suites):
             summary = f"the project has no {min(languages)} tests"

@@ -33,7 +33,13 @@ def collect(check: SuiteResult, scene: Scene) -> Collected:
     return scene.shared(("tests", check.command, check.report), lambda: _collect(check, scene))
 
 
-def is_committed(file: Path) -> bool:
+def provenance_of(file: Path) -> Provenance:
+    """Of a report that Fidelity did not see being made. Outside CI, anyone may have written it."""
+    from_ci = os.environ.get("CI", "").lower() in ("true", "1") and not _is_committed(file)
+    return Provenance.OBSERVED if from_ci else Provenance.REPORTED
+
+
+def _is_committed(file: Path) -> bool:
     """A report in the repository was handed in with the code, not made by running it."""
     try:
         return bool(git(file.absolute().parent, "ls-files", "--", f":(literal){file.name}"))
@@ -57,8 +63,7 @@ def _collect(check: SuiteResult, scene: Scene) -> Collected:
         raise CannotRunError(f"{check.report}: {error.problem}", error.remedy) from error
     if not isinstance(results, Results):
         raise CannotRunError(f"{check.report} is a coverage report", "Name a report of tests.")
-    from_ci = os.environ.get("CI", "").lower() in ("true", "1") and not is_committed(file)
-    return Collected(results, Provenance.OBSERVED if finished or from_ci else Provenance.REPORTED)
+    return Collected(results, Provenance.OBSERVED if finished else provenance_of(file))
 
 
 def _run(check: SuiteResult, scene: Scene) -> process.Finished:

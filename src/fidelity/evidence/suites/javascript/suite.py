@@ -19,7 +19,7 @@ from fidelity.model.errors import CannotRunError
 from fidelity.system.process import Finished, Process
 
 _POLL_SECONDS = 0.1
-_REPORT = "Run them yourself with coverage, and pass `--report FILE --report COVERAGE`."
+_REPORT = "Run them in CI with coverage, and pass `--report FILE --report COVERAGE`."
 
 
 @dataclass(frozen=True)
