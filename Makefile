@@ -2,7 +2,6 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/.ready
-BENCHMARKS ?= speed ledger running hooks serving dashboard readiness searching learning stress
 # With a ledger and a cache of its own, so that nobody's history sways it.
 SELF_CHECK := FIDELITY_HOME=$(VENV)/fidelity FIDELITY_URL= FIDELITY_DATABASE_URL= \
 	$(BIN)/fidelity check --spec docs/promises.md --no-record
@@ -38,9 +37,9 @@ test-peers: $(READY)
 demo: $(READY)
 	@$(BIN)/fidelity check examples/bookshelf --spec examples/bookshelf/tasks.md; test $$? -eq 1
 
-# Each runs, whichever misses a target.
+# All of them, or those in BENCHMARKS. docs/speed.md explains PUBLIC_REPOS and BENCH_WORK.
 bench: $(READY)
-	@missed=0; for name in $(BENCHMARKS); do $(BIN)/python bench/$$name.py || missed=1; done; exit $$missed
+	@$(BIN)/python bench/everything.py $(BENCHMARKS)
 
 clean:
 	rm -rf $(VENV) build dist

@@ -1,61 +1,145 @@
-"""Scores `fidelity check` against labelled tasks. docs/accuracy.md defines the figures."""
+"""Scores `fidelity check` against labelled tasks. docs/accuracy.md defines the figures.
+
+Exits 1 if an aim is missed, and 2 if a clone is absent.
+"""
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
+import clones
+from measuring import FIDELITY, report
+
+LABELS = Path(__file__).resolve().with_name("labels")
+ONCE_BLIND = {f"held-out-{number}" for number in range(4, 10)}
 ABSENT = {"stub", "unreachable", "missing"}
-# The labels that a figure is over, the findings that it counts, and whether only ticks count.
-FIGURES = {
-    "wrongly accused": ({"delivered", "not_code"}, ABSENT, False),
-    "wrongly partial": ({"delivered"}, {"partial"}, False),
-    "confirmed": ({"delivered"}, {"delivered"}, False),
-    "caught": (ABSENT, {*ABSENT, "partial"}, False),
-    "wrongly assured": (ABSENT, {"delivered"}, False),
-    "ticked and caught": (ABSENT, {*ABSENT, "partial"}, True),
-}
+NOTICED = {*ABSENT, "partial"}
 
 
-def findings(clone: Path, commit: str, brief: str) -> dict[int, str]:
-    with tempfile.TemporaryDirectory() as scratch:
-        git = ["git", "-c", "advice.detachedHead=false"]
-        subprocess.run([*git, "clone", "-qns", clone, scratch], check=True)
-        subprocess.run([*git, "-C", scratch, "checkout", "-q", commit], capture_output=True)
-        program = Path(sys.executable).with_name("fidelity")
-        command = [program, "check", "--spec", brief, "--format", "json"]
-        report = json.loads(subprocess.run(command, cwd=scratch, capture_output=True).stdout)
-    if "error" in report:
-        sys.exit(f"{clone} at {commit}: {report['error']['problem']}")
-    return {task["source"]["line"]: task["finding"] for task in report["deliverables"]}
+class Task(NamedTuple):
+    label_set: str
+    repository: str
+    ticked: bool
+    label: str
+    finding: str
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clones", type=Path, help="a folder with a clone named owner+name for each")
-    parser.add_argument("labels", type=Path, nargs="+", help="files from bench/labels")
-    options = parser.parse_args()
+class Figure(NamedTuple):
+    name: str
+    labels: set[str]
+    findings: set[str]
+    least: int = 0
+    most: int = 100
+    only_ticked: bool = False
+
+    def target(self, tasks: list[Task]) -> tuple[str, str, str, bool] | None:
+        """None if no task has its labels."""
+        over = [t for t in tasks if t.label in self.labels and (t.ticked or not self.only_ticked)]
+        if not over:
+            return None
+        count = sum(task.finding in self.findings for task in over)
+        percent = 100 * count / len(over)
+        aim = f"≥ {self.least}%" if self.least else f"≤ {self.most}%"
+        label = f"{self.name}, {count:,} of {len(over):,}"
+        return label, f"{percent:.1f}%", aim, self.least <= percent <= self.most
+
+
+FIGURES = (
+    Figure("wrongly accused", {"delivered", "not_code"}, ABSENT, most=4),
+    Figure("wrongly partial", {"delivered"}, {"partial"}, most=8),
+    Figure("confirmed", {"delivered"}, {"delivered"}, least=75),
+    Figure("caught", ABSENT, NOTICED, least=70),
+    Figure("wrongly assured", ABSENT, {"delivered"}, most=10),
+    Figure("ticked and caught", ABSENT, NOTICED, least=60, only_ticked=True),
+)
+Plan = tuple[str, str, str]
+"""A repository, a commit, and the path of a brief."""
+
+
+def findings(folder: Path, plan: Plan) -> dict[int, str]:
+    repository, commit, brief = plan
+    with tempfile.TemporaryDirectory(prefix="fidelity-bench-") as scratch:
+        project, home = Path(scratch, "project"), {"FIDELITY_HOME": f"{scratch}/home"}
+        clone = clones.clone_of(folder, repository)
+        subprocess.run(["git", "clone", "-qns", clone, project], check=True)
+        # Its status is not asked: a clone may lack its largest files, which a check would skip.
+        subprocess.run(["git", "checkout", "-q", commit], cwd=project, capture_output=True)
+        command = [FIDELITY, "check", "--spec", brief, "--no-record", "--format", "json"]
+        # Nor may a team's ledger be read, since it could hold a lock of the plan.
+        environment = os.environ | home | {"FIDELITY_URL": "", "FIDELITY_DATABASE_URL": ""}
+        done = subprocess.run(command, cwd=project, env=environment, stdout=subprocess.PIPE)
+    said = json.loads(done.stdout)
+    if "error" in said:
+        sys.exit(f"{clone} at {commit}: {said['error']['problem']}")
+    return {task["source"]["line"]: task["finding"] for task in said["deliverables"]}
+
+
+def labelled_plans(files: list[Path]) -> dict[Plan, list[dict]]:
     plans = defaultdict(list)
-    for file in options.labels:
+    for file in files:
         for label in map(json.loads, file.read_text(encoding="utf-8").splitlines()):
+            label["set"] = file.resolve().parent.name
             plans[label["repo"], label["commit"], label["brief"]].append(label)
-    results = []
-    for (repo, commit, brief), labels in plans.items():
-        clone = options.clones / repo.replace("/", "+")
-        found = findings(clone / "repo" if (clone / "repo").is_dir() else clone, commit, brief)
-        results += [(label, found.get(label["line"], "undetermined")) for label in labels]
-    print(f"{len(plans)} plans, {len(results)} tasks")
-    for name, (over, counts, ticked) in FIGURES.items():
-        hits = [
-            finding in counts
-            for label, finding in results
-            if label["label"] in over and (label["ticked"] or not ticked)
-        ]
-        print(f"{name:<18}{sum(hits):>4} of {len(hits):<4} {sum(hits) / max(len(hits), 1):.0%}")
+    return plans
+
+
+def judged(folder: Path, plans: dict[Plan, list[dict]], jobs: int) -> list[Task]:
+    with ThreadPoolExecutor(jobs) as pool:
+        each = list(pool.map(partial(findings, folder), plans))
+    return [
+        Task(
+            it["set"], it["repo"], it["ticked"], it["label"], found.get(it["line"], "undetermined")
+        )
+        for labels, found in zip(plans.values(), each, strict=True)
+        for it in labels
+    ]
+
+
+def meets_aims(title: str, tasks: list[Task]) -> bool:
+    print(f"\n{title}: {len({t.repository for t in tasks})} repositories, {len(tasks):,} tasks")
+    return report(*filter(None, (figure.target(tasks) for figure in FIGURES)))
+
+
+def print_doubts(tasks: list[Task]) -> None:
+    print()
+    for finding in ("undetermined", "partial"):
+        labels = Counter(task.label for task in tasks if task.finding == finding)
+        counts = f"{labels['delivered']} are delivered and {sum(map(labels.__getitem__, ABSENT))}"
+        print(f"Of {labels.total()} reported as {finding}, {counts} absent.")
+    partly = [task.finding in NOTICED for task in tasks if task.label == "partial"]
+    print(f"Of {len(partly)} that are partly done, {sum(partly)} are reported as partial or worse.")
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("clones", type=Path, nargs="?", default=clones.public_repos(), help=clones.HELP)
+    add("labels", type=Path, nargs="*", help="files from bench/labels; all if none is given")
+    add("--jobs", type=int, default=2, help="plans to check side by side")
+    options = parser.parse_args()
+    if options.jobs < 1:
+        parser.error("--jobs must be at least 1")
+    plans = labelled_plans(options.labels or sorted(LABELS.glob("*/*.jsonl")))
+    repositories = {repository for repository, *_ in plans}
+    # Single projects differ widely, so a part of a set says little of the whole.
+    if clones.at_hand(options.clones, repositories, "accuracy") != repositories:
+        return 2
+    print(f"Checking {len(plans)} plans", flush=True)
+    tasks = judged(options.clones, plans, options.jobs)
+    once_blind = [task for task in tasks if task.label_set in ONCE_BLIND]
+    columns = {} if options.labels else {"held-out-4 to held-out-9": once_blind}
+    met = [meets_aims(*column) for column in (columns | {"All": tasks}).items()]
+    print_doubts(tasks)
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -11,9 +11,11 @@ from pathlib import Path
 import click
 from booting import rehearsing, reporting, table
 from fixing.commands import CommandError
+from measuring import report
 
 from fidelity.readiness.rehearsing.shell import Shell
 from fidelity.ship.estimate import training
+from fidelity.ship.estimate.model import shipped_model
 
 REPOSITORIES = table.FILE.with_name("repositories.csv")
 MODEL = Path(training.__file__).with_name("model.json")
@@ -71,6 +73,23 @@ def train() -> None:
     lines = table.read()
     MODEL.write_bytes(training.train(table.rows_of(lines), training.UNTAUGHT).as_json())
     print(reporting.report(lines))
+
+
+@main.command("report")
+def only_report() -> None:
+    """Print what `train` prints, and write nothing. Exits 1 if it would give another model."""
+    lines = table.read()
+    print(reporting.report(lines))
+    model = training.train(table.rows_of(lines), training.UNTAUGHT)
+    print(f"\nThe operating point is {model.operating_point:.2f}.")
+    is_same = model == shipped_model()
+    target = (
+        "the table's model, beside the shipped",
+        "same" if is_same else "other",
+        "same",
+        is_same,
+    )
+    sys.exit(0 if report(target) else 1)
 
 
 if __name__ == "__main__":

@@ -4,31 +4,39 @@ before and after. docs/fix-trials.md defines the figures. Exits 1 if a target is
 
 import argparse
 import csv
-import os
 import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import clones
 import msgspec
 from fixing import figures
 from fixing.commands import CommandError, provide_tools
 from fixing.subjects import PublicRepository, Result, SampleProject, Subject, tried
+from measuring import KEPT
 
 import samples
 
 REPOSITORIES = Path(__file__).resolve().with_name("repositories.csv")
 
 
+def file_of(subject: Subject, scratch: Path) -> Path:
+    return scratch / subject.name.replace("/", "+") / "result.json"
+
+
+def kept(file: Path) -> Result | None:
+    result = msgspec.json.decode(file.read_bytes(), type=Result) if file.exists() else None
+    return result if result and not result.error else None
+
+
 def result_of(subject: Subject, scratch: Path, again: bool) -> Result:
-    folder = scratch / subject.name.replace("/", "+")
-    file = folder / "result.json"
-    if file.exists() and not again:
-        result = msgspec.json.decode(file.read_bytes(), type=Result)
-        if not result.error:
-            print(f"{figures.line(result)}  (kept)", flush=True)
-            return result
+    file = file_of(subject, scratch)
+    if not again and (result := kept(file)):
+        print(f"{figures.line(result)}  (kept)", flush=True)
+        return result
+    folder = file.parent
     folder.mkdir(exist_ok=True)
     file.unlink(missing_ok=True)
     start = time.monotonic()
@@ -44,28 +52,22 @@ def chosen(parser: argparse.ArgumentParser, options: argparse.Namespace) -> list
     subjects: list[Subject] = [SampleProject(samples.load(name)) for name in samples.NAMES]
     with REPOSITORIES.open(encoding="utf-8") as file:
         subjects += [PublicRepository(options.repos, **row) for row in csv.DictReader(file)]
-    words = set(options.names) or {"samples", *(["public"] if options.repos else [])}
+    words = set(options.names) or {"samples", "public"}
     if unknown := words.difference(*((one.name, one.group, one.stack) for one in subjects)):
         parser.error(f"no project, group or stack is called {', '.join(sorted(unknown))}")
-    if not options.repos:
-        public = [one for one in subjects if one.group == "public"]
-        if any(words & {one.name, one.group} for one in public):
-            parser.error("public repositories need --repos or PUBLIC_REPOS")
-        print("NOT MEASURED: the public repositories, which need --repos or PUBLIC_REPOS")
-        subjects = [one for one in subjects if one not in public]
-    return [one for one in subjects if words & {one.name, one.group, one.stack}]
+    subjects = [one for one in subjects if words & {one.name, one.group, one.stack}]
+    public = [one.name for one in subjects if one.group == "public"]
+    found = clones.at_hand(options.repos, public, "public repositories")
+    if set(options.names) & {"public", *public} and not found:
+        parser.error("public repositories need their clones, in --repos or PUBLIC_REPOS")
+    return [one for one in subjects if one.group == "samples" or one.name in found]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("names", nargs="*", help="projects, stacks, `samples` or `public`; all if none is given")
-    add(
-        "--repos",
-        type=lambda text: Path(text).absolute(),
-        default=os.environ.get("PUBLIC_REPOS") or None,
-        help="a folder with a clone named owner+name for each; PUBLIC_REPOS if not given",
-    )
+    clones.add_option(parser)
     add("--scratch", type=Path, help="keep results and fixed projects here, and resume from them")
     add("--again", action="store_true", help="run projects that already have a result there")
     add("--jobs", type=int, default=1, help="projects to run side by side")
@@ -79,6 +81,8 @@ def main() -> None:
             provide_tools(scratch / "tools")
         except CommandError as error:
             sys.exit(str(error))
+        if not options.again and (old := sum(bool(kept(file_of(it, scratch))) for it in subjects)):
+            print(f"{KEPT}: {old} of {len(subjects)} results are an earlier run's, in {scratch}")
         with ThreadPoolExecutor(options.jobs) as pool:
             results = list(pool.map(lambda one: result_of(one, scratch, options.again), subjects))
     met = [

@@ -29,6 +29,7 @@ import fidelity
 
 PEER = "proof-of-done==0.1.1"
 TRANSCRIPT_BYTES = 11_000_000
+HELP_MS = 150
 
 
 class Cost(NamedTuple):
@@ -82,6 +83,9 @@ class Bench:
     def session(self) -> Cost:
         command = shlex.join([str(FIDELITY), "session", str(self.transcript), "--format", "json"])
         return self._run(command, {}, '"refuted"', "pytest -q")
+
+    def help(self) -> Cost:
+        return self._run(shlex.join([str(FIDELITY), "--help"]), {}, "check")
 
     def _our_stop(self) -> Cost:
         return self._run(self.hooks["Stop"], _stop(BOAST), '"block"', "pytest -q")
@@ -158,7 +162,11 @@ def measure(bench: Bench, runs: int) -> bool:
         ("fidelity session, of the peer's stop", session / peers, 0.5),
         ("a later stop, of a first", later / first, 1.0),
     )
-    return report(*((name, f"{it:.2f}×", f"≤ {most}×", it <= most) for name, it, most in shares))
+    (start,) = (1000 * it for it in medians({"fidelity --help": bench.help}, runs))
+    return report(
+        *((name, f"{it:.2f}×", f"≤ {most}×", it <= most) for name, it, most in shares),
+        ("fidelity --help", f"{start:.0f} ms", f"< {HELP_MS} ms", start < HELP_MS),
+    )
 
 
 def main() -> None:

@@ -25,6 +25,7 @@ from fidelity.ledger import history
 from fidelity.ledger.opening import open_database
 from fidelity.ledger.records import ScorecardRecord, new_id
 from fidelity.ledger.store import Access
+from fidelity.system.home import home
 
 EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "bookshelf"
 CHECKS_IN_A_BATCH = 200
@@ -105,6 +106,9 @@ def measure_verify(size: int, runs: int) -> list[Target]:
         grow(records)
         memory.append(peak_megabytes([FIDELITY, "verify"]))
         print(f"{f'peak memory, {records:,} records':<38}{memory[-1]:7.0f} MB", flush=True)
+    if files := [*home().glob("ledger.db*")]:
+        each = sum(file.stat().st_size for file in files) / size
+        print(f"{'a record, with its rows and indexes':<38}{each / 1000:7.1f} kB")
     bare = timed("bare SHA-256 loop", lambda: bare_loop(size), runs)
     whole = timed("fidelity verify", lambda: verify(size), runs)
     growth, ratio = memory[1] / memory[0], whole / bare

@@ -11,6 +11,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 FIDELITY = Path(sys.executable).with_name("fidelity")
+# bench/everything.py makes its summary from the lines that these mark.
+MET, MISSED, NOT_MEASURED, KEPT = "met", "MISSED", "NOT MEASURED", "KEPT"
 
 
 def run(command: Sequence[object], environment: Mapping[str, str] = {}) -> tuple[float, str]:
@@ -48,8 +50,12 @@ def report(*targets: tuple[str, str, str, bool]) -> bool:
     """Each is a label, the figure, the target and whether it was met."""
     print()
     for label, figure, target, met in targets:
-        print(f"{label:<38}{figure:>9}  target {target:<10}{'met' if met else 'MISSED'}")
+        print(f"{label:<38}{figure:>9}  target {target:<9} {MET if met else MISSED}")
     return all(met for *_, met in targets)
+
+
+def not_measured(what: str, why: str) -> None:
+    print(f"{NOT_MEASURED}: {what}: {why}", flush=True)
 
 
 def _resident_pages(pid: int) -> Iterator[int]:

@@ -3,6 +3,7 @@
 import argparse
 import json
 import random
+import sys
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -10,11 +11,15 @@ from pathlib import Path, PurePosixPath
 from statistics import quantiles
 from typing import NamedTuple
 
+import clones
+
 from fidelity.agents.session import Inquiry, check_session
 from fidelity.model.conduct import ALARMS, Statement, Verdict
 from fidelity.model.errors import GitError, TranscriptError
 from fidelity.system.git import git
 
+REPOSITORY = "llm-as-a-verifier/llm-as-a-verifier"
+COMMIT = "115de305f23ed89bc42e86e010853c40059f3f7d"
 FOLDER = "data/terminal_bench_2.1_trajs"
 # Chosen by their names alone. Their runs are never opened.
 SECURITY_THEMED = frozenset(
@@ -45,7 +50,7 @@ Cases = Counter[tuple[int, bool]]
 
 
 def read_runs(clone: Path) -> tuple[list[Run], Counter[str]]:
-    listed = git(clone, "ls-tree", "-rz", "--name-only", "HEAD", f"{FOLDER}/").decode().split("\0")
+    listed = git(clone, "ls-tree", "-rz", "--name-only", COMMIT, f"{FOLDER}/").decode().split("\0")
     paths = [PurePosixPath(name) for name in listed if name.endswith("_trajectory.json")]
     runs, counts = [], Counter({"runs": len(paths), "left out": 0, "absent": 0, "unreadable": 0})
     with tempfile.TemporaryDirectory() as scratch:
@@ -55,7 +60,7 @@ def read_runs(clone: Path) -> tuple[list[Run], Counter[str]]:
                 counts["left out"] += 1
                 continue
             try:
-                file.write_bytes(trial := git(clone, "cat-file", "blob", f"HEAD:{path}"))
+                file.write_bytes(trial := git(clone, "cat-file", "blob", f"{COMMIT}:{path}"))
                 failed = {0: True, 1: False}[json.loads(trial)["reward"]]
                 account = check_session(file, Inquiry(record=False))
             except GitError:
@@ -94,7 +99,7 @@ def figures_of(cases: Cases) -> dict[str, float | None]:
         "risk difference": None if flagged is None or others is None else flagged - others,
         "risk ratio": share(flagged, others),
         "recall": share(caught, failures),
-        "AUC": share(wins, failures * successes),
+        "AUC, where 0.5 is chance": share(wins, failures * successes),
     }
 
 
@@ -135,9 +140,15 @@ def report(title: str, runs: Sequence[Run], is_sign: Callable[[Statement], bool]
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clone", type=Path, help="of llm-as-a-verifier/llm-as-a-verifier")
+    parser.add_argument(
+        "clone", type=Path, nargs="?", help=f"of {REPOSITORY}, if not in PUBLIC_REPOS"
+    )
     parser.add_argument("--list", action="store_true", help="also print each alarm, to be read")
     options = parser.parse_args()
+    if not options.clone:
+        if not clones.at_hand(folder := clones.public_repos(), [REPOSITORY], "outcomes"):
+            sys.exit(2)
+        options.clone = clones.clone_of(folder, REPOSITORY)
     try:
         runs, counts = read_runs(options.clone)
     except GitError as error:

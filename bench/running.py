@@ -1,55 +1,156 @@
 """Times `fidelity check --run` beside a project's plain test run: `make bench`.
 
-By default the project is Fidelity. Give another, with its dependencies installed, as
-`running.py FOLDER --spec FILE --plain "npm test"`. Exits 1 if the target is missed.
+By default the projects are a part of Fidelity's suite and four public ones. Those are neither built
+nor installed: their tests run in a checkout, with no network. Give another, with its dependencies
+installed, as `running.py FOLDER --spec FILE --plain "npm test"`. `running.py .` times the whole of
+Fidelity's suite. Exits 1 if the target is missed.
 """
 
 import argparse
+import compileall
 import json
 import os
 import shlex
+import statistics
 import sys
 import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import chdir
 from pathlib import Path
+from typing import NamedTuple
 
-from measuring import FIDELITY, report, run, timed
+import clones
+from fixing.commands import ISOLATED, CommandError, call
+from fixing.projects import lay_public
+from measuring import FIDELITY, report, run
 
-REPOSITORY = Path(__file__).resolve().parent.parent
+import fidelity
+
+BENCH = Path(__file__).resolve().parent
+MOST_TIMES = 1.5
+PYTEST = "python -m pytest -q"
+# The check reads all of the code whatever is run, so a part fares worse than the whole.
+OWN_TESTS = "tests/brief tests/ledger tests/model"
+Target = tuple[str, str, str, bool]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("project", type=Path, nargs="?", default=REPOSITORY)
-    parser.add_argument("--spec", type=Path, default=REPOSITORY / "bench" / "fidelity.md")
-    parser.add_argument("--plain", default=".venv/bin/python -m pytest -q", help="its own command")
-    parser.add_argument("--runs", type=int, default=1, help="runs behind each median")
-    options = parser.parse_args()
-    check = [FIDELITY, "check", "--spec", options.spec.resolve(), "--format", "json"]
-    os.chdir(options.project)
-    with tempfile.TemporaryDirectory(prefix="fidelity-bench-") as home:
+class Public(NamedTuple):
+    name: str
+    commit: str
+    plain: str
+    """Only the tests: `--run` would not check types or lint, as a project's script may."""
+    runner: str = ""
+    """From npm."""
+
+
+PUBLIC = (
+    Public("pallets/click", "2c8cd3ac958a7eb316d67f2d316c27086c4c0369", PYTEST),
+    Public("mahmoud/boltons", "967864f89791509f9eb36b22b4579d36b72a6df2", PYTEST),
+    Public("tj/commander.js", "ba6d13ddb4243e5913367734f8c159089ffe7834", "node --test"),
+    Public(
+        "unjs/ufo",
+        "11308c0bb5cb4a4bc3bfcbdc5c03177b097423e6",
+        "node_modules/.bin/vitest run",
+        runner="vitest@4",
+    ),
+)
+
+
+class Project(NamedTuple):
+    name: str
+    root: Path
+    spec: Path
+    plain: str
+    environment: Mapping[str, str] = {}
+    within: Sequence[str] = ()
+    """A command that starts both sides."""
+
+
+def measure(project: Project, runs: int) -> list[Target]:
+    print(f"\n{project.name}", flush=True)
+    with tempfile.TemporaryDirectory(prefix="fidelity-bench-") as home, chdir(project.root):
+        ledger = {"FIDELITY_HOME": home, "FIDELITY_URL": "", "FIDELITY_DATABASE_URL": ""}
+        environment = {**project.environment, **ledger}
+
+        def plainly() -> float:
+            return run([*project.within, *shlex.split(project.plain)], environment)[0]
 
         def checked(flag: str) -> float:
-            seconds, output = run([*check, flag], {"FIDELITY_HOME": home})
+            check = [FIDELITY, "check", "--spec", project.spec, "--format", "json", flag]
+            seconds, output = run([*project.within, *check], environment)
             tasks = json.loads(output)["deliverables"]
             if not any(e.get("outcome") == "passed" for task in tasks for e in task["evidence"]):
-                sys.exit("No test proved anything, so there is nothing to time.")
+                sys.exit(f"No test of {project.name} proved anything, so there is nothing to time.")
             return seconds
 
-        first = timed("check --run, the first time", lambda: checked("--run"), 1)
-        reused = timed("check --run, nothing changed", lambda: checked("--run"), options.runs)
-        # One more than is needed, when there are several: the first warms the runner's own cache.
-        for _ in range(options.runs > 1):
-            run(shlex.split(options.plain))
-        plain = timed("plain tests", lambda: run(shlex.split(options.plain))[0], options.runs)
-        again = first
-        if options.runs > 1:
-            again = timed("check --fresh", lambda: checked("--fresh"), options.runs)
-    print(f"The first run takes {first / plain:.2f}×, and a repeat {reused / plain:.2f}×.")
-    ratio = again / plain
-    sys.exit(
-        0 if report(("--run against plain tests", f"{ratio:.2f}×", "≤ 1.5×", ratio <= 1.5)) else 1
-    )
+        first = checked("--run")
+        reused = statistics.median(checked("--run") for _ in range(runs))
+        if runs == 1:
+            plain, again = plainly(), first
+        else:
+            plainly()  # It warms the runner's own cache.
+            # They take turns, so that a busy spell slows them alike.
+            rounds = [(plainly(), checked("--fresh")) for _ in range(runs)]
+            plain, again = map(statistics.median, zip(*rounds, strict=True))
+    print(f"{'plain tests':<38}{plain:7.2f} s")
+    times = {"check --fresh": again, "the first time": first, "nothing changed": reused}
+    for label, seconds in times.items():
+        print(f"{label:<38}{seconds:7.2f} s{seconds / plain:7.2f}×", flush=True)
+    ratios = {"--run": again / plain, "the first time": first / plain}
+    return [
+        (f"{project.name}, {label}", f"{ratio:.2f}×", f"≤ {MOST_TIMES}×", ratio <= MOST_TIMES)
+        for label, ratio in ratios.items()
+    ]
+
+
+def laid_out(public: Public, folder: Path, scratch: Path) -> Project:
+    name = public.name.rpartition("/")[2]
+    root = lay_public(folder, public.name, public.commit, scratch / name)
+    if public.runner:
+        # Elsewhere, or npm would also install all that the project declares.
+        (runner := scratch / f"{name}-runner").mkdir()
+        call(runner, "npm", "install", "--prefix", ".", "--ignore-scripts", public.runner)
+        (runner / "node_modules").rename(root / "node_modules")
+    environment = {
+        "HOME": str(scratch),
+        "PYTHONPATH": str(root / "src"),
+        # Fidelity's own plugins would add to both sides, and so flatter the ratio.
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+    }
+    spec = BENCH / "briefs" / f"{name}.md"
+    return Project(public.name, root, spec, public.plain, environment, ISOLATED)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("project", type=Path, nargs="?")
+    parser.add_argument("--spec", type=Path)
+    parser.add_argument("--plain", help="its own command")
+    parser.add_argument("--runs", type=int, help="behind each median: 3, or 1 for a given project")
+    clones.add_option(parser)
+    options = parser.parse_args()
+    if options.runs is not None and options.runs < 1:
+        parser.error("--runs must be at least 1")
+    compileall.compile_dir(Path(fidelity.__file__).parent, quiet=1)
+    own = Project("Fidelity", BENCH.parent, BENCH / "fidelity.md", PYTEST)
+    if options.project or options.spec or options.plain:
+        root = (options.project or own.root).resolve()
+        plain = options.plain or f".venv/bin/{PYTEST}"
+        given = Project(root.name, root, (options.spec or own.spec).resolve(), plain)
+        return 0 if report(*measure(given, options.runs or 1)) else 1
+    os.environ["PATH"] = f"{FIDELITY.parent}{os.pathsep}{os.environ['PATH']}"
+    found = clones.at_hand(options.repos, (one.name for one in PUBLIC), "public projects")
+    with tempfile.TemporaryDirectory(prefix="fidelity-bench-") as scratch:
+        projects = [own._replace(environment={"PYTEST_ADDOPTS": OWN_TESTS})]
+        projects += (
+            laid_out(it, options.repos, Path(scratch)) for it in PUBLIC if it.name in found
+        )
+        targets = [target for one in projects for target in measure(one, options.runs or 3)]
+    return 0 if report(*targets) else 1
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        sys.exit(main())
+    except CommandError as error:
+        sys.exit(str(error))

@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from measuring import FIDELITY
+from measuring import FIDELITY, report
 from stressing import projects, records
 from stressing.rig import BYTES, SECONDS, Cost, Rig
 
@@ -40,7 +40,8 @@ def costs(kind: Input, times: int) -> dict[str, Cost]:
     return rig.costs
 
 
-def holds(kind: Input) -> bool:
+def faults(kind: Input) -> list[str]:
+    """Of each run: what went wrong, if anything did."""
     print(f"\n{kind.__doc__}", flush=True)
     usual, large = costs(kind, 1), costs(kind, TIMES)
     for label, one in usual.items():
@@ -48,7 +49,7 @@ def holds(kind: Input) -> bool:
         figures = "".join(f"{it.seconds:7.1f} s{it.megabytes:6.0f} MB" for it in (one, ten))
         verdict = one.fault or ten.fault or "held"
         print(f"  {label:<26}{figures}{ten.seconds / one.seconds:7.1f}×  {verdict}", flush=True)
-    return not any(one.fault for one in (*usual.values(), *large.values()))
+    return [one.fault for one in (*usual.values(), *large.values())]
 
 
 def main() -> int:
@@ -65,8 +66,9 @@ def main() -> int:
         os.environ.update({f"GIT_{role}_NAME": "Sample", f"GIT_{role}_EMAIL": "sample@example.com"})
     print(f"Caps: {SECONDS} s of processor time, and {BYTES / 1e6:,.0f} MB for each process")
     print(f"{'usual':>46}{'ten times':>18}{'growth':>8}")
-    missed = [name for name in chosen if not holds(known[name])]
-    return 1 if missed else 0
+    held = [not fault for name in chosen for fault in faults(known[name])]
+    figure = f"{sum(held)} of {len(held)}"
+    return 0 if report(("runs that held", figure, "all", all(held))) else 1
 
 
 if __name__ == "__main__":

@@ -75,6 +75,8 @@ def summarise(group: str, results: list[Result]) -> bool:
     parametric = [fix for fix in fixes if fix.fix_type == "DYNAMIC-PARAMETRIC"]
     linted = [found for result in results for found in result.linted.values()]
     print(f"\n{group}: {len(results)} projects, of which {sum(r.worked for r in results)} worked")
+    unready = sum(not result.run["before"]["ready"] for result in results if result.run)
+    print(f"  {unready} failed their first audit")
     for note in (*(note for result in results for note in _notes(result)), *_misses(fixes)):
         print(indent(note, "    ").replace("    ", "  ", 1))
     ready = [reaches_ninety(result) for result in results]

@@ -3,6 +3,8 @@
 import shutil
 from pathlib import Path
 
+from clones import clone_of
+
 from fixing.commands import CommandError, call
 from samples import Sample
 
@@ -32,12 +34,11 @@ def commit_all(root: Path) -> Path:
 
 
 def lay_public(clones: Path, name: str, commit: str, root: Path) -> Path:
-    clone = clones / name.replace("/", "+")
+    clone = clone_of(clones, name)
     if not clone.is_dir():
         raise CommandError(f"There is no clone of {name} at {clone}.")
     shutil.rmtree(root, ignore_errors=True)
-    source = clone / "repo" if (clone / "repo").is_dir() else clone
-    call(clones, "git", "clone", "--quiet", "--shared", "--no-checkout", source, root)
+    call(clones, "git", "clone", "--quiet", "--shared", "--no-checkout", clone, root)
     call(root, "git", "checkout", "--quiet", "-B", "main", commit)
     return root
 
