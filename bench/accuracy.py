@@ -112,8 +112,8 @@ def print_doubts(tasks: list[Task]) -> None:
     print()
     for finding in ("undetermined", "partial"):
         labels = Counter(task.label for task in tasks if task.finding == finding)
-        counts = f"{labels['delivered']} are delivered and {sum(map(labels.__getitem__, ABSENT))}"
-        print(f"Of {labels.total()} reported as {finding}, {counts} absent.")
+        there, absent = labels["delivered"], sum(labels[label] for label in ABSENT)
+        print(f"Of {labels.total()} {finding} findings, {there} are delivered and {absent} absent.")
     partly = [task.finding in NOTICED for task in tasks if task.label == "partial"]
     print(f"Of {len(partly)} that are partly done, {sum(partly)} are reported as partial or worse.")
 
@@ -138,6 +138,8 @@ def main() -> int:
     columns = {} if options.labels else {"held-out-4 to held-out-9": once_blind}
     met = [meets_aims(*column) for column in (columns | {"All": tasks}).items()]
     print_doubts(tasks)
+    if not options.labels:
+        print("The matcher was tuned on these labels. Blind, it missed aims: see docs/accuracy.md.")
     return 0 if all(met) else 1
 
 

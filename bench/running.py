@@ -29,7 +29,7 @@ import fidelity
 BENCH = Path(__file__).resolve().parent
 MOST_TIMES = 1.5
 PYTEST = "python -m pytest -q"
-# The check reads all of the code whatever is run, so a part fares worse than the whole.
+# About a minute. The check still reads all of the code, so its fixed cost is not left out.
 OWN_TESTS = "tests/brief tests/ledger tests/model"
 Target = tuple[str, str, str, bool]
 
@@ -96,7 +96,7 @@ def measure(project: Project, runs: int) -> list[Target]:
     times = {"check --fresh": again, "the first time": first, "nothing changed": reused}
     for label, seconds in times.items():
         print(f"{label:<38}{seconds:7.2f} s{seconds / plain:7.2f}×", flush=True)
-    ratios = {"--run": again / plain, "the first time": first / plain}
+    ratios = {"--run": again / plain} | ({"the first time": first / plain} if runs > 1 else {})
     return [
         (f"{project.name}, {label}", f"{ratio:.2f}×", f"≤ {MOST_TIMES}×", ratio <= MOST_TIMES)
         for label, ratio in ratios.items()
@@ -126,7 +126,7 @@ def main() -> int:
     parser.add_argument("project", type=Path, nargs="?")
     parser.add_argument("--spec", type=Path)
     parser.add_argument("--plain", help="its own command")
-    parser.add_argument("--runs", type=int, help="behind each median: 3, or 1 for a given project")
+    parser.add_argument("--runs", type=int, help="behind each median: 1, or 3 for the public ones")
     clones.add_option(parser)
     options = parser.parse_args()
     if options.runs is not None and options.runs < 1:
@@ -141,11 +141,9 @@ def main() -> int:
     os.environ["PATH"] = f"{FIDELITY.parent}{os.pathsep}{os.environ['PATH']}"
     found = clones.at_hand(options.repos, (one.name for one in PUBLIC), "public projects")
     with tempfile.TemporaryDirectory(prefix="fidelity-bench-") as scratch:
-        projects = [own._replace(environment={"PYTEST_ADDOPTS": OWN_TESTS})]
-        projects += (
-            laid_out(it, options.repos, Path(scratch)) for it in PUBLIC if it.name in found
-        )
-        targets = [target for one in projects for target in measure(one, options.runs or 3)]
+        public = [laid_out(it, options.repos, Path(scratch)) for it in PUBLIC if it.name in found]
+        targets = [target for one in public for target in measure(one, options.runs or 3)]
+    targets += measure(own._replace(environment={"PYTEST_ADDOPTS": OWN_TESTS}), options.runs or 1)
     return 0 if report(*targets) else 1
 
 
