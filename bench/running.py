@@ -1,9 +1,9 @@
 """Times `fidelity check --run` beside a project's plain test run: `make bench`.
 
-By default the projects are a part of Fidelity's suite and four public ones. Those are neither built
-nor installed: their tests run in a checkout, with no network. Give another, with its dependencies
-installed, as `running.py FOLDER --spec FILE --plain "npm test"`. `running.py .` times the whole of
-Fidelity's suite. Exits 1 if the target is missed.
+By default the projects are four public ones and a part of Fidelity's suite. The four are neither
+built nor installed: their tests run in a checkout, with no network but loopback. Give another, with
+its dependencies installed, as `running.py FOLDER --spec FILE --plain "npm test"`. `running.py .`
+times the whole of Fidelity's suite. Exits 1 if the target is missed.
 """
 
 import argparse
@@ -20,17 +20,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 import clones
-from fixing.commands import ISOLATED, CommandError, call
+from fixing.commands import CommandError, call
 from fixing.projects import lay_public
 from measuring import FIDELITY, report, run
 
 import fidelity
+from fidelity.readiness.rehearsing import offline
 
 BENCH = Path(__file__).resolve().parent
 MOST_TIMES = 1.5
 PYTEST = "python -m pytest -q"
 # About a minute. The check still reads all of the code, so its fixed cost is not left out.
 OWN_TESTS = "tests/brief tests/ledger tests/model"
+LOOPBACK_ONLY = (sys.executable, "-I", "-S", offline.__file__, "", "--")
 Target = tuple[str, str, str, bool]
 
 
@@ -118,7 +120,7 @@ def laid_out(public: Public, folder: Path, scratch: Path) -> Project:
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     }
     spec = BENCH / "briefs" / f"{name}.md"
-    return Project(public.name, root, spec, public.plain, environment, ISOLATED)
+    return Project(public.name, root, spec, public.plain, environment, LOOPBACK_ONLY)
 
 
 def main() -> int:
