@@ -102,3 +102,30 @@ def test_an_ascii_locale_spoils_only_the_terminal_report(shop, fidelity, chosen,
     run = fidelity(*CHECK, "--format", chosen, env=ASCII_LOCALE)
     assert (run.returncode, run.stderr) == (1, "")
     assert f"{shown}: implement" in run.stdout
+
+
+def test_ctrl_c_during_the_first_imports_shows_no_traceback(fidelity):
+    interrupted = (
+        "import signal, sys\n"
+        "def interrupt(event, arguments):\n"
+        "    if event == 'import' and arguments[0] == 'click':\n"
+        "        signal.raise_signal(signal.SIGINT)\n"
+        "sys.addaudithook(interrupt)"
+    )
+    run = fidelity("audit", before=interrupted)
+    assert (run.returncode, run.stderr) == (130, "")
+
+
+@pytest.mark.parametrize("command", ["check", "doctor", "audit"])
+def test_a_working_folder_that_was_deleted_is_not_called_a_bug(fidelity, command):
+    run = fidelity(command, before="import os; os.mkdir('a'); os.chdir('a'); os.rmdir('../a')")
+    assert run.returncode == 2
+    assert run.stderr.startswith("error: the folder that you are in has been deleted\n")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_nor_is_help_to_a_full_disk(fidelity):
+    with Path("/dev/full").open("w") as full:
+        run = fidelity("--help", stdout=full)
+    assert run.returncode == 2
+    assert run.stderr == "error: cannot write the answer: No space left on device\n"

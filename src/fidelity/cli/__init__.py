@@ -6,7 +6,15 @@ import sys
 
 def main() -> None:
     gc.disable()  # Importing makes no garbage.
-    arguments = sys.argv[1:]
+    try:
+        _answer(sys.argv[1:])
+    except KeyboardInterrupt:  # During the imports, before anything else would catch it.
+        from fidelity.cli.exits import Status
+
+        sys.exit(Status.INTERRUPTED)
+
+
+def _answer(arguments: list[str]) -> None:
     if arguments[:1] == ["hook"]:
         from fidelity.cli.hook_event import answer_if_plain
 

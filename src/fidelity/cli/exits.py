@@ -1,5 +1,6 @@
 """How a command ends: its exit status, and what is said when it could not do its job."""
 
+import os
 import sys
 from enum import IntEnum
 from types import TracebackType
@@ -42,13 +43,26 @@ def report_crashes(*, as_json: bool) -> None:
         if issubclass(kind, KeyboardInterrupt):  # Before the command began, or after it ended.
             sys.exit(Status.INTERRUPTED)
         try:
-            sys.__excepthook__(kind, crash, trace)
+            if issubclass(kind, FileNotFoundError) and _is_the_working_folder_gone():
+                problem = "the folder that you are in has been deleted"
+                remedy = "Change to the project's folder. If it was made again, enter it again."
+            else:
+                sys.__excepthook__(kind, crash, trace)
+                problem = f"Fidelity stopped on an unexpected {kind.__name__}: {crash}"
+                remedy = "This is a bug in Fidelity. Please report it with the traceback above."
             from fidelity.model.errors import FidelityError
 
-            problem = f"Fidelity stopped on an unexpected {kind.__name__}: {crash}"
-            remedy = "This is a bug in Fidelity. Please report it with the traceback above."
             report_error(FidelityError(problem, remedy), as_json=as_json)
         finally:
             sys.exit(Status.COULD_NOT_CHECK)
 
     sys.excepthook = hook
+
+
+def _is_the_working_folder_gone() -> bool:
+    """As when a work tree is removed under a shell. Resolving any relative path then fails."""
+    try:
+        os.getcwd()  # noqa: PTH109 (pathlib is slow to import)
+    except FileNotFoundError:
+        return True
+    return False

@@ -8,6 +8,7 @@ import click
 
 from fidelity import __version__
 from fidelity.cli.exits import Status, report_crashes
+from fidelity.cli.streams import write_stderr, write_stdout
 
 # A command is the function of its name, in the module of that name or the one before its colon.
 _JOBS = {
@@ -26,6 +27,7 @@ _MODULES = {
     for entries in _JOBS.values()
     for entry in entries.split()
 }
+_PRINTED_BY_CLICK = frozenset({"-h", "--help", "--version"})
 
 
 class _ByJob(click.Group):
@@ -70,8 +72,13 @@ def run(arguments: Sequence[str]) -> int:
         status = Status.INTERRUPTED
     except SystemExit:
         # And so it does when the reader of its help has left, as `head` does.
-        if {"-h", "--help", "--version"}.isdisjoint(arguments):
+        if _PRINTED_BY_CLICK.isdisjoint(arguments):
             raise
         status = Status.NOTHING_FOUND
+    except OSError as error:
+        if _PRINTED_BY_CLICK.isdisjoint(arguments) or not write_stdout(""):
+            raise
+        write_stderr(f"error: cannot write the answer: {error.strerror}\n")
+        status = Status.COULD_NOT_CHECK
     gc.freeze()  # Spares Python a last search of the whole heap for garbage.
     return status
