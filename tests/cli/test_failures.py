@@ -1,5 +1,6 @@
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -129,3 +130,13 @@ def test_nor_is_help_to_a_full_disk(fidelity):
         run = fidelity("--help", stdout=full)
     assert run.returncode == 2
     assert run.stderr == "error: cannot write the answer: No space left on device\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "hint"),
+    [("check", "--spec"), ("watch", "--targets"), ("audit", ""), ("init", ""), ("gate", "")],
+)
+def test_a_file_for_a_folder_is_told_only_of_the_commands_own_option(shop, fidelity, command, hint):
+    run = fidelity(command, "tasks.md")
+    assert run.stderr.startswith("error: tasks.md: not a folder\n")
+    assert re.findall(r"--\w+", run.stderr) == hint.split()

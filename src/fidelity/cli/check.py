@@ -151,7 +151,7 @@ def check(
 
         destination = Destination(chosen, output, everything)
         try:
-            confirm_folder(path)
+            confirm_folder(path, option="--spec")
             briefs = (*specs, *(path / spec for spec in specs))
             destination.confirm_usable(briefs)
             if watch:

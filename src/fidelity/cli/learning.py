@@ -117,7 +117,7 @@ def _settings(path: Path) -> "Settings":
     from fidelity.system.files import confirm_folder
     from fidelity.system.settings import load_settings
 
-    confirm_folder(path)
+    confirm_folder(path, option="--spec")
     return load_settings(path)
 
 

@@ -50,16 +50,15 @@ def watch(
     """
     from fidelity.ledger.opening import open_store, organisation_named
     from fidelity.ledger.store import Access
-    from fidelity.model.errors import ProjectError
     from fidelity.ship.live.targets import read_targets
     from fidelity.ship.live.watch import Watch
     from fidelity.system.checkout import checkout_of
+    from fidelity.system.files import confirm_folder
     from fidelity.system.settings import FILE
 
     stop_tidily_on_signals()
-    if path and not path.is_dir():
-        remedy = "Give the project's folder, or a file with --targets."
-        raise ProjectError("this is not a folder", remedy, path=str(path))
+    if path:
+        confirm_folder(path, option="--targets")
     organisation_named(organisation)
     root = path or Path()
     watching = Watch(

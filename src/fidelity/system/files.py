@@ -6,11 +6,12 @@ from pathlib import Path
 from fidelity.model.errors import FidelityError, ProjectError
 
 
-def confirm_folder(project: Path) -> None:
+def confirm_folder(project: Path, *, option: str = "") -> None:
+    """`option` is the caller's own for a file, which whoever gave one probably meant."""
     if os.path.isdir(project):  # noqa: PTH112 (Path.is_dir raises on an overlong name)
         return
     if os.path.lexists(project):
-        remedy = "PATH is the project's folder. To name a task list, use --spec FILE."
+        remedy = "Give the project's folder" + (f", and a file with {option}." if option else ".")
         raise ProjectError("not a folder", remedy, path=str(project))
     raise ProjectError("no such folder", "Give the project's folder.", path=str(project))
 

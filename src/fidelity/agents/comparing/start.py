@@ -49,7 +49,7 @@ def start_of(
     project: Path, specs: Sequence[Path], text: str | None, organisation: str | None
 ) -> Start:
     """Raises FidelityError."""
-    confirm_folder(project)
+    confirm_folder(project, option="--spec")
     root = project.resolve()
     change = _uncommitted(root)
     settings = settled_by_the_ledger(load_settings(root), organisation)
