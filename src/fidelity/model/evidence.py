@@ -73,8 +73,13 @@ class Evidence(Struct, frozen=True, kw_only=True):
     """Its id in the ledger, if an earlier run collected it."""
 
     @property
+    def knock_out(self) -> KnockOut | None:
+        """None if none was asked for."""
+        return next((it for it in KnockOut if it == self.observation.data.get("knock_out")), None)
+
+    @property
     def missed_a_knock_out(self) -> bool:
-        return self.observation.data.get("knock_out") == KnockOut.UNNOTICED
+        return self.knock_out is KnockOut.UNNOTICED
 
     @property
     def outcome(self) -> Outcome:

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from fidelity.model.basis import Basis, BasisGrade
 from fidelity.model.counting import counted
 from fidelity.model.deliverable import Deliverable
+from fidelity.model.evidence import KnockOut
 from fidelity.model.finding import Finding
 from fidelity.model.grading import CeilingMode, Grade
 from fidelity.model.scorecard import Reading, Scorecard
@@ -27,6 +28,12 @@ _TALLIED_AS = {
     Standing.LIMITED: "with a known limitation",
     Standing.UNDETERMINED: "undetermined",
     Standing.FOR_A_PERSON: "for a person",
+}
+_KNOCK_OUT_AS = {
+    KnockOut.NOTICED: "whose tests notice",
+    KnockOut.UNNOTICED: "whose tests do not notice",
+    KnockOut.UNDECIDED: "not knocked out",
+    KnockOut.NOT_POSSIBLE: "not knocked out",
 }
 
 
@@ -71,7 +78,20 @@ def tally(card: Scorecard) -> tuple[str, ...]:
         built = unclaimed.count(Finding.DELIVERED)
         already = f", {built:,} already delivered" if built else ""
         sentences.append(f"Not claimed: {counted(len(unclaimed), 'task')}{already}.")
-    return tuple(sentences)
+    return (*sentences, *_knock_outs(card))
+
+
+def _knock_outs(card: Scorecard) -> tuple[str, ...]:
+    """Without this, a knock-out that all tests noticed would leave no trace in the report."""
+    results = Counter(
+        _KNOCK_OUT_AS[seen.knock_out]
+        for one in card.deliverables
+        for seen in one.evidence
+        if seen.knock_out and not seen.stale
+    )
+    names = dict.fromkeys(_KNOCK_OUT_AS.values())
+    parts = [f"{counted(results[name], 'task')} {name}" for name in names if results[name]]
+    return (f"Knock-out: {', '.join(parts)}.",) if parts else ()
 
 
 def _tallied_as(one: Deliverable) -> str:

@@ -52,6 +52,7 @@ def prices(project):
 
 class Card:
     def __init__(self, reading):
+        self.reading = reading
         self.warnings = " ".join(reading.warnings)
         self._tasks = {one.task.key: one for one in reading.deliverables}
         self.grades = " ".join(one.graded.grade for one in reading.deliverables)

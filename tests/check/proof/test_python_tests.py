@@ -7,6 +7,7 @@ import textwrap
 import pytest
 
 from fidelity.model import limits
+from fidelity.report.wording import tally
 
 IMPORTS = "import pytest, subprocess, sys\nfrom prices import *\nfrom post import *\n"
 
@@ -168,6 +169,8 @@ def test_knocking_out_finds_a_test_that_cannot_notice(prices, checked):
     card = checked(knock_out=True)
     assert card.grades == "PASS NOT_TESTED NOT_TESTED"
     assert "still passes with its code blanked" in card.needs("T3")
+    said = "Knock-out: 1 task whose tests notice, 1 task whose tests do not notice."
+    assert tally(card.reading)[-1] == said
     assert (prices.root / "post.py").read_text() == source
     assert checked().grades == card.grades, "a plain run does not forget it"
     assert checked(fresh=True).grades == card.grades
@@ -199,6 +202,7 @@ def test_a_knock_out_that_cannot_be_made_is_said_not_to_be(prices, checked, file
     card = checked(files, knock_out=True)
     assert card["T3"].graded.grade == "PASS"
     assert "1 of 1 tasks were not knocked out" in card.warnings
+    assert tally(card.reading)[-1] == "Knock-out: 1 task not knocked out."
     assert why in card.warnings
 
 

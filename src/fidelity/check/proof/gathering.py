@@ -186,6 +186,6 @@ def _lacks_tests(dossier: Dossier, request: Request) -> bool:
     ):
         return True
     seen = evidence.observation
-    was_knocked_out = seen.data.get("knock_out", KnockOut.UNDECIDED) != KnockOut.UNDECIDED
+    was_knocked_out = evidence.knock_out not in (None, KnockOut.UNDECIDED)
     awaits_it = request.knock_out and bool(dossier.subject.units) and not was_knocked_out
     return seen.outcome is Outcome.NOT_RUN or (awaits_it and seen.outcome is Outcome.PASSED)
