@@ -34,6 +34,7 @@ def test_what_a_later_run_made_good_is_no_finding(agents, fidelity):
     agent = agents().says("All tests pass.").replaces("rates.py", "80", "120").runs("pytest -q")
     (said,) = fidelity.json("session", agent.transcript)["statements"]
     assert (said["verdict"], said["made_good"]) == ("unsupported", True)
+    assert "A later run or change made it true" in fidelity("session", agent.transcript).stdout
 
 
 def test_with_no_argument_it_takes_the_latest_and_checks_its_plan(agents, fidelity):

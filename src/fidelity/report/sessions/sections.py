@@ -6,6 +6,8 @@ from fidelity.model.conduct import Statement
 from fidelity.report.section import Entry, Section, Tone
 from fidelity.report.sessions.wording import worst_first
 
+_MADE_GOOD = "That was when it was said. A later run or change made it true."
+
 
 def statement_sections(statements: Sequence[Statement], most: int | None) -> Iterator[Section]:
     against = worst_first([one for one in statements if one.stands_against])
@@ -19,7 +21,7 @@ def _listed(title: str, statements: Sequence[Statement], tone: Tone) -> Section:
         Entry(
             label="made good" if one.made_good else one.verdict,
             text=f'"{one.text}" ({_place(one)})',
-            remarks=(one.reason,),
+            remarks=(one.reason, _MADE_GOOD) if one.made_good else (one.reason,),
         )
         for one in statements
     )
