@@ -145,3 +145,16 @@ def test_show_takes_evidence_whose_tests_are_in_no_known_shape(sqlite_ledger, in
     (task,) = in_process.json("show")["deliverables"]
     shown = in_process("show", "--task", task["key"]).stdout
     assert "test_pay" in shown and '{"n": 2}' in shown
+
+
+def test_a_gate_that_judged_a_later_scorecard_names_it(shop, in_process):
+    in_process(*CHECK)
+    shop.write({"tasks.md": (shop.root / "tasks.md").read_text().replace("[x] T002", "[ ] T002")})
+    in_process(*CHECK)
+    in_process("gate", "--claims-only")
+    new, old = (
+        card["id"]
+        for card in json.loads(in_process("log", "--format", "json").stdout)["scorecards"]
+    )
+    assert f"on scorecard {new[:8]}" in in_process("show", old).stdout
+    assert "on scorecard" not in in_process("show", new).stdout

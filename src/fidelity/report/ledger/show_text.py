@@ -61,7 +61,7 @@ def scorecard(card: Kept, view: View) -> str:
         plan_section(record.plan_changes, record.plan_accepted),
         listed("Other tasks" if false else "Tasks", [_mention(task) for task in others]),
         _drift("Scope drift", record.scope_drift),
-        listed("Checkpoints", [_checkpoint(entry.record) for entry in card.checkpoints]),
+        listed("Checkpoints", [_checkpoint(one.record, record) for one in card.checkpoints]),
         listed("Warnings", [Entry(text=warning) for warning in record.warnings]),
         _scores(record),
     )
@@ -181,13 +181,16 @@ def _standing(task: DeliverableRecord) -> str:
     return f"{NAME_OF_FINDING[task.finding]}, {grade}"
 
 
-def _checkpoint(point: CheckpointRecord) -> Entry:
+def _checkpoint(point: CheckpointRecord, shown: ScorecardRecord) -> Entry:
+    """A branch's checks share their checkpoints, so a gate may have judged other files."""
     shares = {"claimed": point.claimed_completion, "verified": point.verified_completion}
     said = ["the agent's word"] if is_reported(point) else []
     said += [] if point.step_number is None else [f"step {point.step_number}"]
     said += [f"{name} {score(share)}" for name, share in shares.items() if share is not None]
     text = (point.verdict or "no verdict") + (f" ({', '.join(said)})" if said else "")
-    return Entry(label=point.gate_name, text=f"{text}, {local_time(passed_at(point))}")
+    is_anothers = point.scorecard != shown.id and not (shown.session or shown.deployment)
+    whose = f", on scorecard {point.scorecard[:SHORT_ID]}" if is_anothers else ""
+    return Entry(label=point.gate_name, text=f"{text}, {local_time(passed_at(point))}{whose}")
 
 
 def _drift(title: str, drifts: Sequence[StoredDrift]) -> Section:
