@@ -36,7 +36,7 @@ test-peers: $(READY)
 
 # The example holds false ticks, so the check is meant to exit 1.
 demo: $(READY)
-	@$(BIN)/fidelity check examples/bookshelf --spec examples/bookshelf/tasks.md; test $$? -eq 1
+	@$(BIN)/fidelity check examples/bookshelf --spec tasks.md --no-record; test $$? -eq 1
 
 # Each runs, whichever misses a target.
 bench: $(READY)

@@ -1,14 +1,18 @@
 import json
+import re
 from pathlib import Path
 
 REPOSITORY = Path(__file__).parents[2]
 
 
 def test_the_demo_finds_what_was_planted(fidelity):
-    demo = ("check", "examples/bookshelf", "--spec", "examples/bookshelf/tasks.md")
+    demo = re.search(r"fidelity (check examples.*);", (REPOSITORY / "Makefile").read_text())[
+        1
+    ].split()
+    assert f"fidelity {' '.join(demo)}\n" in (REPOSITORY / "README.md").read_text()
     run = fidelity(*demo, "--format", "json", cwd=REPOSITORY)
     report = json.loads(run.stdout)
-    assert run.returncode == 1
+    assert (run.returncode, report["ledger"]["recorded"]) == (1, False)
     assert {one["key"]: one["finding"] for one in report["deliverables"]} == {
         "T001": "delivered",
         "T002": "delivered",
