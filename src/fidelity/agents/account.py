@@ -5,7 +5,7 @@ from msgspec import Struct
 from fidelity.agents.events import About
 from fidelity.agents.lifecycle import Milestone
 from fidelity.model.conduct import Statement, Tampering
-from fidelity.model.scorecard import Keeping, Reading, refutes_a_claim
+from fidelity.model.scorecard import Keeping, Reading
 
 
 class Account(Struct, frozen=True, kw_only=True):
@@ -28,7 +28,3 @@ class Account(Struct, frozen=True, kw_only=True):
     @property
     def has_a_finding(self) -> bool:
         return bool(self.tampering) or any(one.stands_against for one in self.statements)
-
-    @property
-    def plan_is_refuted(self) -> bool:
-        return self.reading is not None and refutes_a_claim(self.reading)
