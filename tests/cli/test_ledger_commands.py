@@ -158,3 +158,7 @@ def test_a_gate_that_judged_a_later_scorecard_names_it(shop, in_process):
     )
     assert f"on scorecard {new[:8]}" in in_process("show", old).stdout
     assert "on scorecard" not in in_process("show", new).stdout
+
+
+def test_one_who_has_no_key_is_told_how_to_make_one(in_process):
+    assert "fidelity keys create" in in_process("keys", "list").stdout

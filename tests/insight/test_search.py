@@ -144,6 +144,7 @@ def test_without_a_model_it_falls_back_to_full_text_and_says_so(sqlite_ledger, f
         answer = fidelity.json("search", "refund", **options)
         assert (answer["method"], len(answer["failures"])) == ("full_text", 1)
         assert cause in answer["notes"][0]
+        assert "]'`," not in answer["notes"][0], "the comma would begin the next line"
 
 
 @pytest.fixture

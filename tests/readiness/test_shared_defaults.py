@@ -246,3 +246,9 @@ def test_an_audit_warns_of_a_renaming_that_is_yet_to_be_committed(project, fidel
 
     project.commit()
     assert "SCR-001 passes" not in fidelity("audit").stdout
+
+
+def test_a_placeholder_that_is_shipped_to_this_machine_has_a_remedy(project):
+    app = committed(project, {".env": "SESSION_SECRET=changeme\n"})
+    (note,) = fitted(read_variables(app, None), app, [], is_hosted=False).notes
+    assert note.endswith("Give it a real value in .env.")

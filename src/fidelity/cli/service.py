@@ -103,17 +103,24 @@ def list_keys(*, organisation: str | None, as_json: bool) -> Status:
     from msgspec import to_builtins
 
     from fidelity.cli.answers import answer, sentences
-    from fidelity.ledger.opening import open_database
+    from fidelity.ledger.opening import open_database, organisation_named
     from fidelity.ledger.sql import service_keys
     from fidelity.ledger.store import Access
+    from fidelity.model.errors import NoLedgerError
 
-    with closing(open_database(organisation, Access.READ)) as database:
-        found = service_keys.listed(database)
+    try:
+        with closing(open_database(organisation, Access.READ)) as database:
+            found = service_keys.listed(database)
+    except NoLedgerError:
+        found = []
     lines = [
         f"{k.id} {k.created[:10]} {'revoked' if k.revoked else ','.join(k.scopes)} {k.name}"
         for k in found
     ]
-    none = f"The organisation {database.organisation} has no key. Name another with --org."
+    none = (
+        f"The organisation {organisation_named(organisation)} has no key. "
+        "Make one with `fidelity keys create`, or name another organisation with --org."
+    )
     answer({"keys": to_builtins(found)} if as_json else sentences(*lines or [none]))
     return Status.NOTHING_FOUND
 

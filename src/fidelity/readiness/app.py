@@ -46,6 +46,11 @@ class App:
         return self.folder or "."
 
     @property
+    def title(self) -> str:
+        """For a sentence, in which "." would read as a full stop."""
+        return self.folder or "the app"
+
+    @property
     def stack(self) -> Stack:
         """The one that is started."""
         return self.stacks[0]

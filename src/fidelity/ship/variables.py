@@ -93,7 +93,9 @@ def fitted(found: Variables, app: App, present: Collection[str], *, is_hosted: b
     if own:
         how = f"To replace one, give it a real value in {_production_file(found)}."
         notes.append(f"The service keeps its own {listed(own)}. {how}")
-    notes += [f"{name} {fault}." for name, fault in unfit.items() if not is_hosted]
+    if not is_hosted:
+        how = f"Give it a real value in {found.file}."
+        notes += [f"{name} {fault}. {how}" for name, fault in unfit.items()]
     sorts = {name: found.sorts[name] for name in sent}
     return replace(found, for_the_service=sent, sorts=sorts, notes=tuple(notes))
 

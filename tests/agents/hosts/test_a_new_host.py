@@ -36,7 +36,8 @@ def test_it_is_installed_and_its_false_statement_is_sent_back(project, tmp_path,
     def fire(event, **payload):
         return run("sh", "-c", hooks[event][0]["hooks"][0]["command"], **payload)
 
-    run(sys.executable, "-m", "fidelity", "init", "--agent", "new-comer", "--enforce")
+    said = run(sys.executable, "-m", "fidelity", "init", "--agent", "new-comer", "--enforce")
+    assert all(map(str.strip, said.partition("Next:\n")[2].splitlines())), "no empty step"
     hooks = json.loads((project.root / ".newcomer/hooks.json").read_text())["hooks"]
     fire("Asked", prompt="Mend it.")
     fire("Worked", tool_name="Bash", tool_input={"command": "pytest"}, error="Exit code 1")

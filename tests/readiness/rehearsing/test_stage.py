@@ -76,6 +76,7 @@ def test_a_change_is_run_beside_the_original_and_the_project_is_untouched(projec
         }
         assert (before.failure.stage, before.failure.kind) == (Step.PROBE, Kind.CRASH)
         assert tests.passed == ("adds",)
+        assert any(line.startswith("Probing the app: ") for line in said)
 
         needy = SERVER.replace('"/items",', '"/v1/items",').replace("/a-crash", "/:crash")
         needy = needy.replace("{ hello: 1 }", "process.env.NEW ? { hello: 1 } : {}")

@@ -48,7 +48,7 @@ def install(root: Path, named: Sequence[str], flags: Flags) -> Outcome:
     notes = [note for agent in agents for note in _add(plan, agent, flags)]
     files = plan.carry_out(_install_launcher if agents else lambda: None)
     changed = {file.path for file in files if file.change != "unchanged"}
-    steps = [agent.next_step for agent in agents if changed & {*_files_of(agent)}]
+    steps = [it.next_step for it in agents if it.next_step and changed & {*_files_of(it)}]
     if not agents:
         notes, steps = ["There is no sign of a coding agent here."], [HOW_TO_CHOOSE]
     else:

@@ -170,7 +170,7 @@ def _by_meaning(failures: Failures, text: str, most: int) -> tuple[list[int], in
 
 
 def _no_extra() -> NoModelError:
-    remedy = f"{how_to_install('embeddings')}, then run `fidelity search --get-model`."
+    remedy = f"{how_to_install('embeddings')} and then run `fidelity search --get-model`."
     return NoModelError("the `embeddings` extra is not installed", remedy)
 
 

@@ -58,7 +58,7 @@ class Performance:
             start = self._start()
         except StageFailedError as error:
             return self._result(Visit(failure=error.failure))
-        self._tools.say(f"Probing {app.name}: {counted(len(paths), 'path')}")
+        self._tools.say(f"Probing {app.title}: {counted(len(paths), 'path')}")
         visit = self._boot(start, variables.values, paths, browses=True)
         bare = None
         if visit.probes and variables.new and not site_of(app):
@@ -85,7 +85,7 @@ class Performance:
                 self._notes.append(f"With the network open, the command in {name} was not run.")
                 continue
             if (key := _essence(command)) not in visits:
-                tools.say(f"Probing {app.name} by the command in {name}")
+                tools.say(f"Probing {app.title} by the command in {name}")
                 visits[key] = self._boot_in_production(tools, command, values, paths)
             result = replace(
                 self._result(visits[key]), notes=(), commands={Stage.BOOT: command.line}
@@ -128,7 +128,7 @@ class Performance:
         app, line = self._app, build_command(self._app)
         if line and ("build" in scripts(app) or not watching_script(app)):
             self._commands[Stage.BUILD] = line
-            self._tools.say(f"Building {app.name}: {line}")
+            self._tools.say(f"Building {app.title}: {line}")
             values = self._variables.without(["NODE_ENV"])
             lay_env_file(self._folder, values)
             try:

@@ -60,7 +60,7 @@ class Stage:
         tools = self._toolchain(app)
         inputs = install_inputs(app)
         if inputs not in self._locked:
-            self._say(f"Updating the lockfile of {app.name}")
+            self._say(f"Updating the lockfile of {app.title}")
             self._sync(app)
             self._installed.pop(tools.packaging, None)  # Some managers install as they lock.
             try:
@@ -105,7 +105,7 @@ class Stage:
         except StageFailedError as error:
             run = TestRun(summary=f"they were not run: {error.failure.problem}")
         else:
-            self._say(f"Testing {app.name}: {line}")
+            self._say(f"Testing {app.title}: {line}")
             folder, copy = self._mirror.root / app.folder, self._mirror.root
             values = self._variables(app).without(["NODE_ENV"])
             lay_env_file(folder, values)

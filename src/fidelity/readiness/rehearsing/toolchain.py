@@ -46,7 +46,7 @@ class Toolchain(ABC):
         Raises StageFailedError.
         """
         self.notes = []
-        self.say(f"Installing {app.name}: {install_command(app)}")
+        self.say(f"Installing {app.title}: {install_command(app)}")
         try:
             self._fetch(app, is_frozen=bool(self.packaging.lockfile))
         except StageFailedError as error:

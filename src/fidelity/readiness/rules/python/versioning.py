@@ -161,7 +161,7 @@ def _fix(app: App) -> Content:
         code, use = module(_FASTAPI, _FASTAPI_IMPORTS), "{app}.add_middleware({name})"
         change.install("api_version", code, "ApiVersionMiddleware", use, is_outermost=True)
     return change.content(
-        f"Serve every {old} address under {old}v1/ too; the present ones stay. "
+        f"Serve the routes under {old}v1/ as well, keeping every existing URL. "
         "A proxy that guards an address by its path must guard the new one as well."
     )
 
