@@ -57,7 +57,7 @@ class BaseRules:
         altered = [
             task.key
             for at, task in enumerate(base.tasks)
-            if at not in pairs or _terms(task) != _terms(now.tasks[pairs[at]])
+            if at not in pairs or task.terms != now.tasks[pairs[at]].terms
         ]
         altered += [task.key for task in new if task.checks or task.limitation]
         said = f"This change alters {', '.join(altered[:8])} in {path}; {self._revision} decides."
@@ -73,7 +73,3 @@ def _as_claimed(task: Task, now: Task) -> Task:
 
 def _untrusted(task: Task) -> Task:
     return replace(task, checks=(), limitation=None)
-
-
-def _terms(task: Task) -> object:
-    return task.description, task.details, task.checks, task.limitation

@@ -10,10 +10,11 @@ from urllib.parse import quote
 from fidelity.lsp.buffers import Buffers
 from fidelity.lsp.child import Refusal
 from fidelity.lsp.lines import Lines, range_of, rows_above, rows_of_yaml, saved_lines
+from fidelity.model.clauses import with_a_stop
 from fidelity.model.deliverable import Deliverable
 from fidelity.model.location import Location
 from fidelity.model.scorecard import Reading, Scorecard
-from fidelity.report.diagnostics import Diagnostic, Place, Range, Severity, diagnostic_of, sentence
+from fidelity.report.diagnostics import Diagnostic, Place, Range, Severity, diagnostic_of
 from fidelity.report.inert import inert
 from fidelity.system import settings
 
@@ -127,7 +128,7 @@ class Result:
                 self.unplaced.append(warning)
 
     def _flaws_behind(self, refusal: Refusal) -> Iterator[_Flaw]:
-        said = f"{sentence(refusal.problem)} {refusal.remedy}".strip()
+        said = f"{with_a_stop(refusal.problem)} {refusal.remedy}".strip()
         if self._lines(self._root / refusal.path):
             yield _Flaw(Location(refusal.path, refusal.line or 1), Severity.ERROR, said)
             return

@@ -6,11 +6,12 @@ from msgspec import to_builtins
 
 from fidelity.lsp.child import Refusal
 from fidelity.model.basis import Basis, BasisGrade
+from fidelity.model.clauses import with_a_stop
 from fidelity.model.deliverable import Deliverable
 from fidelity.model.location import Location
 from fidelity.model.scorecard import Reading, Scorecard
 from fidelity.report.citing import citations_of
-from fidelity.report.diagnostics import Place, sentence
+from fidelity.report.diagnostics import Place
 from fidelity.report.inert import inert
 from fidelity.report.markdown import code, prose
 from fidelity.report.plan_section import plan_tally
@@ -33,7 +34,7 @@ def hover(
     if basis.grade is not BasisGrade.MEASURED:
         paragraphs.append(f"{bold}{basis.grade}{bold}: {text(basis_sentence(basis))}")
     remedy = task.remedy or (rule.remedy if rule else "")
-    said = [("Why", task.reason and sentence(task.reason)), ("Remedy", remedy)]
+    said = [("Why", task.reason and with_a_stop(task.reason)), ("Remedy", remedy)]
     if task.claimed and not rule:
         said += [("Needs", need) for need in task.needs]
     said += [("Stale", one.observation.summary) for one in task.evidence if one.stale]
@@ -92,4 +93,4 @@ def _figures(scored: object) -> str:
 
 def _cause(refusal: Refusal) -> str:
     place = f"{refusal.path}:{refusal.line}" if refusal.line else refusal.path
-    return sentence(f"{place}: {refusal.problem}" if place else refusal.problem)
+    return with_a_stop(f"{place}: {refusal.problem}" if place else refusal.problem)

@@ -40,6 +40,11 @@ class Task(Struct, frozen=True, kw_only=True):
     limitation: Limitation | None = None
 
     @property
+    def terms(self) -> object:
+        """All that it asks for, to compare with another version of it."""
+        return self.description, self.details, self.checks, self.limitation
+
+    @property
     def proposed(self) -> float:
         if self.stated_score is not None:
             return self.stated_score

@@ -6,6 +6,7 @@ from enum import IntEnum
 from msgspec import Struct
 
 from fidelity.model.basis import Basis, BasisGrade
+from fidelity.model.clauses import with_a_stop
 from fidelity.model.deliverable import Deliverable
 from fidelity.model.location import Location
 from fidelity.report.citing import citations_of
@@ -87,7 +88,7 @@ def diagnostic_of(
         range=at,
         severity=severity,
         code=rule.id,
-        message=inert(f"{label_of(basis)}{rule.title}: {sentence(reason)} {remedy}"),
+        message=inert(f"{label_of(basis)}{rule.title}: {with_a_stop(reason)} {remedy}"),
         data=About(deliverable.task.key, deliverable.task.description),
         related_information=related,
     )
@@ -98,7 +99,3 @@ def label_of(basis: Basis) -> str:
     if basis.grade is BasisGrade.MEASURED:
         return ""
     return f"{basis.grade}, going by {basis.source}: " if basis.source else f"{basis.grade}: "
-
-
-def sentence(text: str) -> str:
-    return text if text.endswith((".", "?", "!")) else f"{text}."

@@ -76,9 +76,3 @@ class Job:
 
 def passed(step: Step, summary: str, notes: Iterable[str] = ()) -> StepResult:
     return StepResult(step=step, status=StepStatus.PASSED, summary=summary, notes=tuple(notes))
-
-
-def sentence(clause: str) -> str:
-    """A first word that is a name, a path or a command keeps its case."""
-    is_a_word = clause.partition(" ")[0].rstrip(",").isalpha() and not clause.startswith("git ")
-    return f"{clause[:1].upper() if is_a_word else clause[:1]}{clause[1:].rstrip('.')}."

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from fidelity.ledger.opening import open_store
 from fidelity.ledger.records import ScorecardRecord
+from fidelity.model.clauses import sentence
 from fidelity.model.errors import FidelityError, LedgerError, ShipError
 from fidelity.model.shipping.shipment import Step, StepResult, StepStatus
 from fidelity.ship import checkpoints
-from fidelity.ship.job import Job, sentence
+from fidelity.ship.job import Job
 from fidelity.ship.proposing import plans_of, proposal_of
 from fidelity.ship.request import Person, Request, Shipment
 from fidelity.ship.resuming import recall, take_up

@@ -100,12 +100,9 @@ def _as_claimed(start: Start, worktree: Worktree) -> tuple[Brief, list[str]]:
 
 
 def _edits(asked: Sequence[Task], left: Sequence[Task], pairs: dict[int, int]) -> str:
-    def terms(task: Task) -> object:
-        return task.description, task.details, task.checks, task.limitation
-
     amounts = {
         "dropped": len(asked) - len(pairs),
-        "changed": sum(terms(asked[was]) != terms(left[now]) for was, now in pairs.items()),
+        "changed": sum(asked[was].terms != left[now].terms for was, now in pairs.items()),
         "added": len(left) - len(pairs),
     }
     return ", ".join(f"{what} {counted(many, 'task')}" for what, many in amounts.items() if many)

@@ -63,6 +63,10 @@ def ancestors(node: Node) -> Iterator[Node]:
         yield (node := parent)
 
 
+def contains(outer: Node, inner: Node) -> bool:
+    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
+
+
 def is_short(expression: Node) -> bool:
     """Generated code has sums of thousands of strings, which nest too deeply to follow."""
     return expression.end_byte - expression.start_byte <= _LONGEST_SUM

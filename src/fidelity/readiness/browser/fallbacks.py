@@ -6,10 +6,11 @@ from tree_sitter import Node
 
 from fidelity.code.draft import text_of
 from fidelity.code.languages.javascript.syntax import ancestors, field, items, kind
+from fidelity.code.languages.trees import contains
 from fidelity.model.readiness.audit import Stack
 from fidelity.readiness.javascript.environment import ingredients, variable_of
 from fidelity.readiness.javascript.modules import importers
-from fidelity.readiness.javascript.nodes import FUNCTIONS, contains, descendants, method_of, nodes
+from fidelity.readiness.javascript.nodes import FUNCTIONS, descendants, method_of, nodes
 from fidelity.readiness.javascript.values import Value, value_of
 
 _MODES = ("DEV", "PROD", "MODE", "SSR", "NODE_ENV", "BASE_URL")

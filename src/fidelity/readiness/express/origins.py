@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from fidelity.code.draft import text_of
 from fidelity.code.languages.javascript.syntax import ancestors, field
+from fidelity.code.languages.trees import contains
 from fidelity.readiness.express.model import Express
 from fidelity.readiness.javascript.bodies import env_used_by, parameter_names, parts_of, used_by
 from fidelity.readiness.javascript.environment import EnvRead, env_of, ingredients
 from fidelity.readiness.javascript.modules import users_of
-from fidelity.readiness.javascript.nodes import callee_of, contains, method_calls, nodes
+from fidelity.readiness.javascript.nodes import callee_of, method_calls, nodes
 from fidelity.readiness.javascript.production import is_for_development
 from fidelity.readiness.javascript.values import CALLS, Value, value_of
 

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from fidelity.code.draft import text_of
 from fidelity.code.languages.javascript.syntax import NAMES, ancestors, field, holder, items, kind
+from fidelity.code.languages.trees import contains
 from fidelity.readiness.contracts import Edit, Refusal, insert
 from fidelity.readiness.express.layers import Layer, sites_of
 from fidelity.readiness.express.model import Express, Step
@@ -16,7 +17,6 @@ from fidelity.readiness.javascript.bodies import parts_of
 from fidelity.readiness.javascript.editing import insert_after, insert_before, span_of
 from fidelity.readiness.javascript.nodes import (
     FUNCTIONS,
-    contains,
     function_around,
     iterated_by,
     method_of,

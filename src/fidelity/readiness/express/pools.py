@@ -4,6 +4,7 @@ from tree_sitter import Node
 
 from fidelity.code.draft import text_of
 from fidelity.code.languages.javascript.syntax import ancestors, field, holder, items, kind
+from fidelity.code.languages.trees import contains
 from fidelity.readiness.app import App
 from fidelity.readiness.contracts import Edit, Refusal, insert
 from fidelity.readiness.express.databases import SINGLE, Connection
@@ -15,7 +16,6 @@ from fidelity.readiness.javascript.environment import variable_of
 from fidelity.readiness.javascript.importing import add_import
 from fidelity.readiness.javascript.nodes import (
     callee_of,
-    contains,
     function_around,
     method_of,
     nodes,

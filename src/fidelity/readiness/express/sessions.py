@@ -4,10 +4,10 @@ import re
 
 from fidelity.code.draft import text_of
 from fidelity.code.languages.javascript.syntax import ancestors
+from fidelity.code.languages.trees import contains
 from fidelity.readiness.app import App
 from fidelity.readiness.express.databases import Connection
 from fidelity.readiness.javascript.nodes import (
-    contains,
     function_around,
     method_calls,
     method_of,

@@ -7,10 +7,11 @@ from tree_sitter import Node
 
 from fidelity.code.draft import text_of
 from fidelity.code.languages.javascript.syntax import ancestors, field, items, key_of, kind
+from fidelity.code.languages.trees import contains
 from fidelity.readiness.javascript import schemas
 from fidelity.readiness.javascript.bindings import STAR, WHOLE, assignments, binding_of, exports
 from fidelity.readiness.javascript.modules import load
-from fidelity.readiness.javascript.nodes import CLASSES, contains, parameters_of
+from fidelity.readiness.javascript.nodes import CLASSES, parameters_of
 from fidelity.readiness.javascript.values import Value
 
 

@@ -108,10 +108,6 @@ def statement_of(node: Node) -> Node:
     return node
 
 
-def contains(outer: Node, inner: Node) -> bool:
-    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
-
-
 def iterated_by(function: Node) -> Node | None:
     """`list` for the function in `list.forEach(function)`."""
     call = function.parent.parent if function.parent else None

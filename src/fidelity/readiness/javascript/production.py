@@ -6,9 +6,9 @@ from tree_sitter import Node
 
 from fidelity.code.draft import text_of
 from fidelity.code.languages.javascript.syntax import ancestors, field, items, kind, unwrap
+from fidelity.code.languages.trees import contains
 from fidelity.readiness.javascript.bindings import binding_of
 from fidelity.readiness.javascript.environment import env_of
-from fidelity.readiness.javascript.nodes import contains
 from fidelity.readiness.javascript.values import Value
 
 _MODES = ("production", "prod", "development", "dev", "test", "local")

@@ -3,7 +3,8 @@
 from tree_sitter import Node
 
 from fidelity.code.draft import text_of
-from fidelity.readiness.python.syntax import SEQUENCES, ancestors, field, parts
+from fidelity.code.languages.trees import ancestors
+from fidelity.readiness.python.syntax import SEQUENCES, field, parts
 from fidelity.readiness.python.value import Value
 from fidelity.readiness.python.values import Values
 

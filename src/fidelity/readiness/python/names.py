@@ -9,9 +9,10 @@ from tree_sitter import Node
 
 from fidelity.code.draft import text_of
 from fidelity.code.languages.python.syntax import Call, parameters_of
+from fidelity.code.languages.trees import contains
 from fidelity.readiness.app import App
 from fidelity.readiness.python.scopes import STAR, Binding, bindings, parameter_name, scopes_of
-from fidelity.readiness.python.syntax import SEQUENCES, enclosing, field, holds, parts
+from fidelity.readiness.python.syntax import SEQUENCES, enclosing, field, parts
 from fidelity.readiness.python.value import Value
 from fidelity.readiness.source import Source
 
@@ -80,7 +81,7 @@ class Names(ABC):
         self._opened.add(key)
         for binding in sorted(own, key=lambda one: -one.node.start_byte):
             node = binding.node
-            is_inside = before and node.type != "for_statement" and holds(node, before)
+            is_inside = before and node.type != "for_statement" and contains(node, before)
             if before and (is_inside or node.start_byte > before.start_byte):
                 continue
             values = self._bound(source, scope, name, binding)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from fidelity.code.draft import text_of
-from fidelity.readiness.python.syntax import ancestors, field, name_of, parts
+from fidelity.code.languages.trees import ancestors
+from fidelity.readiness.python.syntax import field, name_of, parts
 from fidelity.readiness.source import Source
 
 STAR = "*"

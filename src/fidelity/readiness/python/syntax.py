@@ -1,12 +1,12 @@
 """Questions about one file's syntax, which need no other file."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from fidelity.code.draft import text_of
 from fidelity.code.languages.python.syntax import Call
+from fidelity.code.languages.trees import ancestors, contains
 from fidelity.readiness.source import Source, per_file
 
 SEQUENCES = ("list", "tuple", "set", "expression_list")
@@ -30,7 +30,7 @@ def _by_type(source: Source) -> dict[str, list[Node]]:
 def nodes(source: Source, kind: str, within: Node | None = None) -> list[Node]:
     """In source order."""
     found = _by_type(source).get(kind, [])
-    return found if within is None else [node for node in found if holds(within, node)]
+    return found if within is None else [node for node in found if contains(within, node)]
 
 
 @per_file
@@ -69,15 +69,6 @@ def name_of(definition: Node) -> str:
 
 def parts(node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"]
-
-
-def holds(outer: Node, inner: Node) -> bool:
-    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
-
-
-def ancestors(node: Node) -> Iterator[Node]:
-    while (parent := node.parent) is not None:
-        yield (node := parent)
 
 
 def enclosing(node: Node, *kinds: str) -> Node | None:

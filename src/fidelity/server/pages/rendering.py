@@ -10,6 +10,7 @@ from markupsafe import Markup
 from fidelity import __version__
 from fidelity.ledger.records import dated, is_scorable, passed_at
 from fidelity.model.basis import Basis
+from fidelity.model.clauses import sentence
 from fidelity.model.counting import counted
 from fidelity.report import learning, lessons, reliability, search
 from fidelity.report.inert import code_spans, inert_lines
@@ -30,12 +31,6 @@ def link(path: str, *fields: dict[str, object], **more: object) -> str:
     given = {name: value for some in (*fields, more) for name, value in some.items()}
     query = urlencode({name: value for name, value in given.items() if value}, errors="replace")
     return f"{path}?{query}" if query else path
-
-
-def sentence(text: str) -> str:
-    """A path or an address at its start keeps its spelling."""
-    start = text[:1].upper() if text.partition(" ")[0].isalpha() else text[:1]
-    return text and f"{start}{text[1:]}{'' if text[-1] in '.?!' else '.'}"
 
 
 def _brief(name: str) -> str:

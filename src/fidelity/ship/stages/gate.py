@@ -13,13 +13,14 @@ from fidelity.ledger import history
 from fidelity.ledger.checks import checks_in
 from fidelity.ledger.opening import open_store
 from fidelity.model.basis import BasisGrade
+from fidelity.model.clauses import sentence
 from fidelity.model.errors import LedgerError, NoLedgerError, ShipError
 from fidelity.model.gate import Why
 from fidelity.model.scorecard import Withheld
 from fidelity.model.shipping.shipment import Step, StepResult, StepStatus
 from fidelity.model.shipping.standing import why_it_may_go
 from fidelity.ship.gate import OF_READINESS, decide, why, with_readiness
-from fidelity.ship.job import Job, passed, sentence
+from fidelity.ship.job import Job, passed
 from fidelity.system.checkout import checkout_of
 
 

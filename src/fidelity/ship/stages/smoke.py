@@ -6,10 +6,11 @@ from msgspec.structs import replace
 
 from fidelity.code.tree import tree_at
 from fidelity.ledger.records import StoredShipment
+from fidelity.model.clauses import sentence
 from fidelity.model.counting import counted
 from fidelity.model.errors import FidelityError, ShipError
 from fidelity.model.shipping.shipment import Step, StepResult, StepStatus
-from fidelity.ship.job import Job, passed, sentence
+from fidelity.ship.job import Job, passed
 from fidelity.ship.live.scoring import measure
 from fidelity.ship.live.smoke import Smoke, smoke_test
 from fidelity.ship.provider import DeployState

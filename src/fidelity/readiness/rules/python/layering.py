@@ -2,6 +2,7 @@
 
 import re
 
+from fidelity.code.languages.trees import contains
 from fidelity.model import limits
 from fidelity.model.readiness.audit import (
     PYTHON_STACKS,
@@ -18,10 +19,7 @@ from fidelity.readiness.python.in_force import (
     if_found,
     served,
 )
-from fidelity.readiness.python.syntax import (
-    field,
-    holds,
-)
+from fidelity.readiness.python.syntax import field
 from fidelity.readiness.rule import Example, Rule, Verdict, failed, not_applicable, passed
 from fidelity.readiness.source import Source
 
@@ -49,7 +47,7 @@ def _check_handlers(app: App) -> Verdict:
         return not_applicable("the app has no route handlers of its own")
     most = limits.HANDLER_STATEMENTS
     by_file = {source: queries(app, source) for source in {one.source for one in found}}
-    asking = [one for one in found if any(holds(one.node, q) for q in by_file[one.source])]
+    asking = [one for one in found if any(contains(one.node, q) for q in by_file[one.source])]
     long = [one for one in found if length_of(field(one.node, "body")) > most]
     faults = ["runs SQL"] * bool(asking) + [f"has more than {most} statements"] * bool(long)
     if faults:

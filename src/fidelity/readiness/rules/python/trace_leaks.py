@@ -7,6 +7,7 @@ from tree_sitter import Node
 
 from fidelity.code.draft import text_of
 from fidelity.code.languages.python.syntax import Call
+from fidelity.code.languages.trees import ancestors
 from fidelity.model.readiness.audit import (
     PYTHON_STACKS,
     Domain,
@@ -30,7 +31,6 @@ from fidelity.readiness.python.in_force import (
     routes,
 )
 from fidelity.readiness.python.syntax import (
-    ancestors,
     calls_named,
     decorators,
     enclosing,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from fidelity.code.draft import text_of
+from fidelity.code.languages.trees import contains
 from fidelity.code.linking import Ref
 from fidelity.code.surfaces import Surface
 from fidelity.model.readiness.audit import (
@@ -25,11 +26,7 @@ from fidelity.readiness.python.in_force import (
     routes,
     used_calls,
 )
-from fidelity.readiness.python.syntax import (
-    holds,
-    pairs,
-    receiver_of,
-)
+from fidelity.readiness.python.syntax import pairs, receiver_of
 from fidelity.readiness.python.value import Value
 from fidelity.readiness.python.values import values_of
 from fidelity.readiness.rule import Example, Rule, Verdict, failed, not_applicable, passed
@@ -171,7 +168,7 @@ def _refuse_if_guarded_elsewhere(app: App) -> None:
     made, values = server(app), values_of(app)
     for source, call in used_calls(app, "middleware", "add_middleware"):
         is_on_app = any(v.node == made.call for v in values.of(source, receiver_of(call.node)))
-        is_inside = made.factory is not None and holds(made.factory, call.node)
+        is_inside = made.factory is not None and contains(made.factory, call.node)
         is_later = source is not made.source or (made.factory is not None and not is_inside)
         if is_on_app and is_later and not values.packages(source, call.argument(0)):
             raise Refusal(
