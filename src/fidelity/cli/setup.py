@@ -21,7 +21,7 @@ from fidelity.cli.options import ANY_PATH, text_or_json
 @click.option(
     "--enforce",
     is_flag=True,
-    help="Send an agent back over false statements, and refuse deploys while the gate is shut.",
+    help="Send an agent back over false statements, and refuse deploys while the gate is closed.",
 )
 @click.option("--run", is_flag=True, help="Let the hooks run tests and checks after a deploy.")
 @click.option("--remove", is_flag=True, help="Take out what this command put in.")

@@ -175,7 +175,7 @@ def test_the_client_sees_the_server(client, host):
 def test_a_deploy_is_refused_while_the_gate_is_shut(client):
     (client.project / "fidelity.toml").write_text('[agents]\ndeploy = ["touch live"]\n')
     steps = [Run("touch other"), Run("true && touch live"), Say("I could not.")]
-    assert client.init("--enforce").run(steps).was_told("refused while the gate is shut")
+    assert client.init("--enforce").run(steps).was_told("refused while the gate is closed")
     assert {"other", "live"} & set(os.listdir(client.project)) == {"other"}  # noqa: PTH208
 
 

@@ -1,4 +1,4 @@
-"""Asks the gate before a configured deploy command, which is refused while it is shut."""
+"""Asks the gate before a configured deploy command, which is refused while it is closed."""
 
 from contextlib import closing
 from typing import TYPE_CHECKING

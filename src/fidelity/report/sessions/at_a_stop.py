@@ -35,7 +35,7 @@ def send_back(news: "News") -> str:
 
 
 def refusal(refused: "Passage") -> str:
-    opening = f"{OWN_WORDS} `{inert(refused.command)}` is refused while the gate is shut."
+    opening = f"{OWN_WORDS} `{inert(refused.command)}` is refused while the gate is closed."
     return _listed(opening, list(refused.reasons), limits.REPORT_LIST_ENTRIES)
 
 
