@@ -219,3 +219,8 @@ def test_a_module_that_was_never_written_is_no_fault_of_the_machine(prices, chec
 def test_a_failure_that_is_reused_is_not_called_a_stray(prices, checked):
     checked(module("def test_a(): assert net_price(0) == 1\ndef test_b(): assert shipping(1) == 7"))
     assert checked(knock_out=True).warnings == ""
+
+
+def test_a_file_that_cannot_be_loaded_is_told_by_its_exception_alone(prices, checked):
+    card = checked(module("{}['KEY']\ndef test_a(): assert shipping(1)"))
+    assert "test_shop.py could not be loaded: KeyError: 'KEY'." in card.warnings

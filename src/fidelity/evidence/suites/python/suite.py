@@ -5,6 +5,7 @@ import json
 import marshal
 import os
 import posixpath
+import re
 import shutil
 import tempfile
 import time
@@ -140,7 +141,8 @@ class PythonSuite:
 def _explained(what: str, output: str) -> Problem:
     if cause := outside_cause(output):
         return Problem(f"{what}: {cause.problem}", cause.remedy)
-    return Problem(f"{what}: {last_words(output)}", _RUN_THEM)
+    unmarked = re.sub(r"(?m)^E +", "", output)  # pytest's margin beside an exception.
+    return Problem(f"{what}: {last_words(unmarked)}", _RUN_THEM)
 
 
 def _write_plan(workshop: Workshop, root: Path, folder: Path) -> list[Ref]:
