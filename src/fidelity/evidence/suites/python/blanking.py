@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterator
 from tree_sitter import Node
 
 from fidelity.code.facts import Symbol
-from fidelity.code.languages.python.reader import parser
+from fidelity.code.languages.python.reader import parse
 
 _SCOPES = ("function_definition", "lambda", "class_definition")
 
 
 def blanked(source: bytes, functions: Collection[Symbol]) -> bytes:
-    root = parser().parse(source).root_node
+    root = parse(source).root_node
     bodies = {body.start_byte: body for symbol in functions for body in _body_of(root, symbol)}
     pieces, done = [], 0
     for start, body in sorted(bodies.items()):
