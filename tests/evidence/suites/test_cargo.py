@@ -105,6 +105,27 @@ def test_a_workspace_excludes_by_folder_and_not_by_glob(project, lists, suite):
     assert [one.folder for one in cargo.find(project.index())] == [suite]
 
 
+@pytest.mark.parametrize(
+    ("pointer", "suite"), [("../hub/", "hub"), ("..", ""), ("../../elsewhere", "a")]
+)
+def test_a_package_belongs_to_the_workspace_that_it_points_to(project, pointer, suite):
+    project.write(dict.fromkeys(("Cargo.toml", "hub/Cargo.toml"), "[workspace]\n"))
+    project.write({"a/Cargo.toml": f'[package]\nname = "a"\nworkspace = "{pointer}"\n'})
+    project.write({"a/inner/Cargo.toml": manifest("inner"), "a/inner/src/lib.rs": TESTED})
+    inner = "a/inner" if suite == "a" else suite
+    assert [one.folder for one in cargo.find(project.index())] == [inner]
+    project.write({"a/src/lib.rs": TESTED})
+    assert {one.folder for one in cargo.find(project.index())} == {suite, inner}
+
+
+def test_a_member_beside_its_workspace_is_run_without_a_lockfile(project, run):
+    project.write({"hub/Cargo.toml": '[workspace]\nmembers = ["../a"]\n'})
+    package = '[package]\nname = "a"\nversion = "0.1.0"\nworkspace = "../hub"\n'
+    project.write({"a/Cargo.toml": package, "a/src/lib.rs": TESTED}).commit()
+    assert [(case.path, case.status) for case in run().cases] == [("a/src/lib.rs", "passed")]
+    assert project.git("status", "--porcelain", "--ignored") == ""
+
+
 @pytest.mark.parametrize("lock", ["missing", "stale", "current"])
 def test_cases_are_placed_and_no_file_changes(project, run, lock):
     project.write({f"rs/{path}": text for path, text in SHOP.items()})

@@ -75,10 +75,15 @@ def find(index: CodeIndex) -> list[Suite]:
 
 
 def _workspace_of(package: str, manifests: Mapping[str, Manifest]) -> str:
-    """The nearest workspace above a package, as Cargo looks for it, unless that excludes it."""
+    """As Cargo looks for it: the nearest that a manifest points to, or is without excluding it."""
     for folder in (package, *folders_above(package)):
-        if folder in manifests and "workspace" in manifests[folder].document:
-            workspace = table(manifests[folder].document, "workspace")
+        document = manifests[folder].document if folder in manifests else {}
+        if isinstance(pointer := table(document, "package").get("workspace"), str):
+            root = posixpath.normpath(posixpath.join(folder, pointer))
+            root = "" if root == "." else root
+            return root if root in manifests else package
+        if "workspace" in document:
+            workspace = table(document, "workspace")
             inside = posixpath.relpath(package or ".", folder or ".")
             is_member = _lists(workspace.get("members"), inside)
             if is_member or not _lists(workspace.get("exclude"), inside):
