@@ -46,12 +46,15 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # This Python finds its library by itself only in the tool cache of GitHub's own runners.
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/fidelity"
         "$RUNNER_TEMP/fidelity/bin/python" -I -m pip install --quiet "${GITHUB_ACTION_PATH}[all]"
     - id: check
       name: Check
       shell: bash
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
         BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
         PROJECT: ${{ inputs.path }}
         SPECS: ${{ inputs.spec }}
@@ -61,7 +64,16 @@ runs:
         APPROVED_BY: ${{ inputs.approved-by }}
         READINESS: ${{ inputs.readiness }}
       run: |
-        fidelity="$RUNNER_TEMP/fidelity/bin/fidelity"
+        # Once Python has started, the path is put back: the project's must not load this library.
+        fidelity() {
+          LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}" "$RUNNER_TEMP/fidelity/bin/python" -I -c '
+        import os, sys
+        if before := os.environ.pop("LD_LIBRARY_PATH").partition(":")[2]:
+            os.environ["LD_LIBRARY_PATH"] = before
+        sys.argv[0] = "fidelity"
+        from fidelity.cli import main
+        main()' "$@"
+        }
         out=$(mktemp -d "$RUNNER_TEMP/fidelity-XXXXXX")
         export FIDELITY_HOME="${FIDELITY_HOME:-$out/home}"
         options=(--format=markdown "--output=$out/summary.md" "--sarif=$out/fidelity.sarif")
@@ -74,11 +86,11 @@ runs:
           options+=("--rules-from=$BASE" "--since=$BASE")
         fi
         # Status 1 is a finding, which the gate judges.
-        "$fidelity" check "${options[@]}" -- "$PROJECT" || [ $? -eq 1 ]
+        fidelity check "${options[@]}" -- "$PROJECT" || [ $? -eq 1 ]
         passed=true
         scope=--claims-only
         [ "$READINESS" != true ] || scope=
-        "$fidelity" gate ${scope:+"$scope"} ${APPROVED_BY:+--approve "--by=$APPROVED_BY"} -- "$PROJECT" > "$out/gate" || passed=false
+        fidelity gate ${scope:+"$scope"} ${APPROVED_BY:+--approve "--by=$APPROVED_BY"} -- "$PROJECT" > "$out/gate" || passed=false
         # Indented, a plan's words are a block of code; marked, they are no command to the runner.
         { sed 's/^/    /' "$out/gate"; echo; cat "$out/summary.md"; } >> "$GITHUB_STEP_SUMMARY"
         sed 's/^/| /; s/##\[/# #[/g' "$out/gate"

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -25,11 +26,18 @@ BRIEF = """
 
 @pytest.fixture
 def pull_request(project, tmp_path):
-    """Runs the action's check step as a runner does, in a shallow clone."""
+    """Runs the action's check step in a shallow clone, as a self-hosted runner does.
+
+    There, Python starts only if it is told where its library is.
+    """
     base = (
         project.write({"brief.yaml": BRIEF % 6, "post.py": CODE}).commit().git("rev-parse", "HEAD")
     )
-    (tmp_path / "fidelity").symlink_to(Path(sys.executable).parents[1])
+    python = tmp_path / "fidelity/bin/python"
+    python.parent.mkdir(parents=True)
+    guard = '[ "${LD_LIBRARY_PATH%%:*}" = /tools/x64/lib ] || exit 127'
+    python.write_text(f'#!/bin/sh\n{guard}\nexec {shlex.quote(sys.executable)} "$@"\n')
+    python.chmod(0o755)
     (step,) = [step for step in ACTION["runs"]["steps"] if step.get("id") == "check"]
 
     def run(files, **given):
@@ -38,7 +46,8 @@ def pull_request(project, tmp_path):
         inputs = {"PROJECT": ".", "SPECS": "brief.yaml\n", "BASE": base.strip(), "RUN": "true"}
         environment = os.environ | dict.fromkeys(step["env"], "") | inputs | given
         environment |= {
-            "PATH": f"{tmp_path}/fidelity/bin{os.pathsep}{os.environ['PATH']}",
+            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+            "PYTHON": "/tools/x64/bin/python",
             "GITHUB_ACTIONS": "true",
             "RUNNER_TEMP": str(tmp_path),
             "GITHUB_STEP_SUMMARY": str(tmp_path / "summary"),
@@ -59,6 +68,12 @@ def test_a_sound_change_passes(pull_request):
     assert (passed, rules) == ("true", [])
     assert "The gate is open" in summary
     assert "1 shown to work" in summary
+
+
+def test_the_projects_commands_keep_their_own_library_path(pull_request):
+    own = os.environ.get("LD_LIBRARY_PATH", "/own/lib")
+    code = f"import os\nassert os.environ['LD_LIBRARY_PATH'] == {own!r}\n{CODE}"
+    assert pull_request({"post.py": code}, LD_LIBRARY_PATH=own)[:2] == ("true", [])
 
 
 def test_a_change_cannot_mend_its_own_check(pull_request):
