@@ -72,6 +72,16 @@ def test_around_each_entity_lie_just_its_links_in_the_whole(ledger, monkeypatch)
     assert walking.whole(ledger.store, Selection()) == whole
 
 
+def test_a_projects_weeks_are_read_once_however_many_pages_there_are(sqlite_ledger, monkeypatch):
+    store, asked = sqlite_ledger.store, []
+    fill(store)
+    query = store.query
+    monkeypatch.setattr(store, "query", lambda sql, *given: asked.append(sql) or query(sql, *given))
+    monkeypatch.setattr(walking, "_EPISODES_IN_A_PAGE", 1)
+    walking.whole(store, Selection())
+    assert sum('"day", gap FROM' in sql for sql in asked) == 1
+
+
 def test_an_earlier_scorecard_leads_to_the_last_of_its_session(sqlite_ledger):
     card, _ = fill(sqlite_ledger.store)
     near = walking.around(sqlite_ledger.store, card.id[:8])

@@ -1,5 +1,6 @@
 """`fidelity graph`."""
 
+import gc
 from contextlib import closing
 from datetime import date
 from pathlib import Path
@@ -41,6 +42,7 @@ def graph(
         raise click.UsageError("GraphRAG's tables are several files: give --output FOLDER.")
     if entity and (project or since or until):
         raise click.UsageError("--project, --since and --until are for the whole graph.")
+    gc.disable()  # The graph has no cycles of objects, and each collection would walk all of it.
     from fidelity.cli.destination import Destination
     from fidelity.insight.fields import asked
     from fidelity.insight.graph import walking

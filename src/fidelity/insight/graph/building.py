@@ -24,14 +24,16 @@ from fidelity.ledger.sql.store import SqlStore
 from fidelity.ledger.store import Entry
 
 _InASeries = TypeVar("_InASeries", CheckpointRecord, IncidentRecord)
+Weeks = dict[tuple[str, str], dict[date, Entity]]
+"""By project and basis, the trend of each week, for which all of a project's episodes are read."""
 
 
 class Builder:
-    def __init__(self, store: SqlStore) -> None:
+    def __init__(self, store: SqlStore, weeks: Weeks | None = None) -> None:
         self._store = store
         self._entities: dict[str, Entity] = {}
         self._links: set[Link] = set()
-        self._trends: dict[tuple[str, str], dict[date, Entity]] = {}
+        self._trends = {} if weeks is None else weeks
         self._spoken_for: dict[str, Entity | None] = {}
 
     def graph(self) -> Graph:

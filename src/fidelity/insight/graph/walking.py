@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from fidelity.insight.asking import answered
 from fidelity.insight.fields import encodable
 from fidelity.insight.graph import entities
-from fidelity.insight.graph.building import Builder, episode_of
+from fidelity.insight.graph.building import Builder, Weeks, episode_of
 from fidelity.insight.graph.entities import Entity, Graph, Kind, Link
 from fidelity.insight.memory import episodes
 from fidelity.insight.memory.episodes import Episode, Selection, as_place
@@ -44,14 +44,19 @@ _HOW_TO_NAME = (
 
 def whole(store: Store, scope: Selection) -> Graph:
     found: dict[str, Entity] = {}
-    links: set[Link] = set()
+    links: dict[Link, None] = {}  # Each page's stay in order, which leaves little to sort.
+    weeks: Weeks = {}
     query = scope.as_query() | {"cursor": None}
     while True:
         part = answered(
-            store, lambda sql: page(sql, scope, query["cursor"]), "/graph", Graph, query=query
+            store,
+            lambda sql: page(sql, scope, query["cursor"], weeks),
+            "/graph",
+            Graph,
+            query=query,
         )
         found |= {entity.id: entity for entity in part.entities}
-        links.update(part.links)
+        links |= dict.fromkeys(part.links)
         if not part.next_cursor:
             return Graph(entities=[found[name] for name in sorted(found)], links=sorted(links))
         query["cursor"] = part.next_cursor
@@ -67,13 +72,15 @@ def ask_to_rebuild(store: Store) -> None:
     answered(store, lambda sql: {"scorecards": rebuild(sql)}, "/graph/rebuild", dict, {})
 
 
-def page(store: SqlStore, scope: Selection, cursor: str | None) -> Graph:
+def page(
+    store: SqlStore, scope: Selection, cursor: str | None, weeks: Weeks | None = None
+) -> Graph:
     """Newest first. An entity that several episodes share is on each of their pages."""
     catch_up(store)
     tests = [*scope.tests(), ("e.episode < ?", int(cursor or 2**53))]
     some = episodes.newest(store, tests, _EPISODES_IN_A_PAGE)
     is_full = len(some) == _EPISODES_IN_A_PAGE
-    return replace(_of(store, some), next_cursor=str(some[-1].episode) if is_full else None)
+    return replace(_of(store, some, weeks), next_cursor=str(some[-1].episode) if is_full else None)
 
 
 def around(store: SqlStore, name: str) -> Graph:
@@ -95,8 +102,8 @@ def around(store: SqlStore, name: str) -> Graph:
     )
 
 
-def _of(store: SqlStore, some: list[Episode]) -> Graph:
-    builder = Builder(store)
+def _of(store: SqlStore, some: list[Episode], weeks: Weeks | None = None) -> Graph:
+    builder = Builder(store, weeks)
     for episode in some:
         builder.add(episode)
     return builder.graph()
