@@ -1,5 +1,6 @@
 """Questions about one file's syntax, which need no other file."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -15,21 +16,34 @@ _ROUTE_MARKS = frozenset("get post put patch delete route api_route websocket".s
 
 
 @per_file
-def _by_type(source: Source) -> dict[str, list[Node]]:
-    found = defaultdict(list)
-    waiting = [source.tree.root_node]
-    while waiting:
-        node = waiting.pop()
+def _places(source: Source) -> "dict[str, array[int]]":
+    """Of each kind of node, in the tree's order. The nodes would take as much room as the tree."""
+    found: dict[str, array[int]] = defaultdict(lambda: array("I"))
+    cursor = source.tree.walk()
+    while node := cursor.node:
         kind = node.type
-        found[kind].append(node)
-        if kind not in _LEAVES:
-            waiting += node.named_children[::-1]
+        if node.is_named:
+            found[kind].append(cursor.descendant_index)
+        if kind in _LEAVES or not cursor.goto_first_child():
+            while not cursor.goto_next_sibling():
+                if not cursor.goto_parent():
+                    return found
     return found
+
+
+def _of_kind(source: Source, kind: str) -> Iterator[Node]:
+    cursor = source.tree.walk()
+    for place in _places(source).get(kind, ()):
+        cursor.goto_descendant(place)
+        if node := cursor.node:
+            yield node
 
 
 def nodes(source: Source, kind: str, within: Node | None = None) -> list[Node]:
     """In source order."""
-    found = _by_type(source).get(kind, [])
+    if (nodes, kind) not in source.memo:
+        source.memo[nodes, kind] = list(_of_kind(source, kind))
+    found: list[Node] = source.memo[nodes, kind]
     return found if within is None else [node for node in found if holds(within, node)]
 
 
