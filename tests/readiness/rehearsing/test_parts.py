@@ -43,6 +43,17 @@ def test_a_failure_is_told_by_its_output(stage, line, kind):
     assert (found.kind, found.problem) == (kind, f"it failed: {line.strip()}")
 
 
+@pytest.mark.parametrize(
+    ("said", "kind"),
+    [
+        ("Your Pipfile.lock\n(3f) is out of\ndate.", Kind.LOCKFILE),
+        ('Warning: Your Pipfile requires "python_version" 3.9', Kind.RUNTIME_VERSION),
+    ],
+)
+def test_pipenv_aborts_a_deploy_for_two_reasons(said, kind):
+    assert classify(Stage.INSTALL, "it failed", f"{said}\nAborting deploy\n").kind is kind
+
+
 def test_a_mirror_is_kept_out_of_a_lockfile():
     old = b'"https://registry.yarnpkg.com/a/-/a-1.tgz"'
     new = old + b'"http://mirror.test:8081/npm/b/-/b-1.tgz"'

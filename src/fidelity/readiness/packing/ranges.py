@@ -1,6 +1,7 @@
 """Which release lines a range admits, be it written for npm, Poetry or pip."""
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 Line = tuple[int, ...]
@@ -47,13 +48,14 @@ def numbers(version: str) -> _Version:
 
 def _spans(operator: str, version: _Version) -> list[tuple[_Version, _Version]]:
     start, first, after = (0, 0, 0), _full(version), _after(version)
+    zeros = len(list(takewhile(lambda part: part == 0, version)))
     known: dict[str, list[tuple[_Version, _Version]]] = {
         ">=": [(first, _ENDLESS)],
         ">": [(after, _ENDLESS)],
         "<": [(start, first)],
         "<=": [(start, after)],
         "!=": [(start, first), (after, _ENDLESS)],
-        "^": [(first, _after(version[: 1 if version[:1] != (0,) else 2]))],
+        "^": [(first, _after(version[: zeros + 1]))],
         "~": [(first, _after(version[:2]))],
         "~>": [(first, _after(version[:2]))],
         "~=": [(first, _after(version[:-1]))],

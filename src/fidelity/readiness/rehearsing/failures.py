@@ -15,12 +15,13 @@ _OF_AN_INSTALL = (
         Kind.LOCKFILE,
         r"package-lock\.json .*in sync|ERR_PNPM_(?:OUTDATED_LOCKFILE|LOCKFILE_CONFIG_MISMATCH)"
         r"|lockfile.* needs to be updated|lockfile would have been modified|lockfile had changes"
-        r"|pyproject\.toml changed significantly|Pipfile\.lock .*out of date|Aborting deploy",
+        r"|pyproject\.toml changed significantly|Your Pipfile\.lock|Pipfile\.lock .*out of date",
     ),
     (
         Kind.RUNTIME_VERSION,
         r"error code EBADENGINE|ERR_PNPM_UNSUPPORTED_ENGINE|engine \"node\" is incompatible"
-        r"|requires a different Python|No interpreter found|Python version .* is not supported",
+        r"|requires a different Python|No interpreter found|Python version .* is not supported"
+        r"|Aborting deploy",  # Pipenv's last words, where it has not blamed the lockfile.
     ),
     (Kind.NEEDS_NETWORK, f"{_UNREACHABLE}|E(?:SOCKET)?TIMEDOUT|ECONN(?:RESET|REFUSED)"),
     (

@@ -94,7 +94,7 @@ def _of_node(app: App) -> Iterator[str]:
         if app.stack is not Stack.EXPRESS and name.lstrip("@").partition("/")[0] in folders:
             continue
         if not re.search(
-            rf'(?m)(?:node_modules/|^"?|^    "){re.escape(name)}(?:": [{{\[]|@)', locked
+            rf'(?m)(?:node_modules/|^"?|^[ \t]+"){re.escape(name)}(?:": [{{\[]|@)', locked
         ):
             yield name
 
