@@ -41,6 +41,7 @@ def narrowings(path, before, after):
         ("pom.xml", "<a></a>", "<a><skipTests>true</skipTests></a>", "skipTests"),
         (WORKFLOW, STEPS, STEPS + "        continue-on-error: true\n", "continue-on-error"),
         (WORKFLOW, STEPS, STEPS.replace("-q", "-q --deselect a.py::b"), "a.py::b"),
+        (WORKFLOW, STEPS, STEPS.replace("run: pytest -q", "parallel: [run: pytest -k one]"), "one"),
     ],
 )
 def test_a_narrowed_definition_is_found(path, before, after, shown):

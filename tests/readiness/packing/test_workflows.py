@@ -3,6 +3,7 @@ import yaml
 
 from fidelity.model.readiness.audit import Stack
 from fidelity.readiness.contracts import Refusal
+from fidelity.readiness.packing.path_filters import selects
 from fidelity.readiness.packing.workflows import FOLDER
 from packing import manifest
 from readiness import BARE, app_in, app_of, check, fixed, lay
@@ -33,6 +34,14 @@ def commands(app, name="ci.yml"):
         (workflow("run: npm test", on="schedule"), "fail"),
         (workflow("run: npm test", on="{pull_request: {branches: [main]}}"), "pass"),
         (workflow("uses: docker/build-push-action@v7"), "pass"),
+        (workflow("uses: $/.github/actions/verify"), "pass"),
+        (workflow("parallel: [{run: npm test}, {run: npm run lint}]"), "pass"),
+        (workflow("{run: npm test, if: False}"), "fail"),
+        (workflow("run: npm test", on="{push: {paths: ['**.js']}}"), "pass"),
+        (workflow("run: npm test", on="{push: {paths-ignore: ['**.md']}}"), "pass"),
+        (workflow("run: npm test", on="{push: {paths: ['docs/**']}}"), "fail"),
+        (workflow("run: npm test", on="{push: {paths-ignore: ['**/*.js']}}"), "fail"),
+        (workflow("run: npm test", on="{push: {paths: ['docs/**']}, pull_request: }"), "pass"),
     ],
 )
 def test_a_workflow_must_do_something_when_the_code_changes(project, text, status):
@@ -54,6 +63,22 @@ def test_it_runs_only_what_the_project_has(project, scripts, run):
     files = {"package.json": manifest(scripts=scripts), "package-lock.json": "{}"}
     app = fixed(app_of(project, Stack.EXPRESS, files), "BLD-003")
     assert commands(app) == ["npm ci", *run, "docker build ."]
+
+
+@pytest.mark.parametrize(
+    ("patterns", "selected", "left"),
+    [
+        (["*.jsx?"], "a.js a.jsx", "src/a.js a.jsxx"),
+        (["src/**/*.py"], "src/a.py src/b/c/a.py", "a.py srca.py"),
+        (["v[0-9a]+/**"], "v12/a va/b/c", "v/a vb/a"),
+        (["**", "!api/**", "api/main.py"], "a api/main.py", "api/a.py"),
+        ([r"pages/\[id\].js", "[9-0]"], "pages/[id].js", "pages/i.js"),
+        (["*a" * 30 + "b"], "a" * 30 + "b", "a" * 60),
+    ],
+)
+def test_a_path_filter_is_read_as_github_reads_it(patterns, selected, left):
+    paths = f"{selected} {left}".split()
+    assert [path for path in paths if selects(patterns, path)] == selected.split()
 
 
 def test_each_app_gets_its_own_at_the_root(project):

@@ -163,7 +163,8 @@ def _jobs(text: str) -> dict[str, Place]:
 
 def _job(job: dict[str, Any]) -> Place:
     place, lenient = Place(), []
-    for step in job.get("steps") or [job]:
+    steps = [one for step in job.get("steps") or () for one in step.get("parallel") or [step]]
+    for step in steps or [job]:
         script = step.get("run") or step.get("script") or ""
         if isinstance(script, list):
             script = "\n".join(line for line in script if isinstance(line, str))

@@ -16,7 +16,14 @@ from fidelity.readiness.packing.dockerfile import Dockerfile, Image, Stage
 from fidelity.readiness.packing.locating import dockerfile_of
 from fidelity.readiness.packing.ranges import Line
 from fidelity.readiness.packing.releases import NODE, PYTHON, Runtime, dotted
-from fidelity.readiness.packing.workflows import Job, entries, member, scalar, workflows_of
+from fidelity.readiness.packing.workflows import (
+    Job,
+    entries,
+    member,
+    scalar,
+    steps_in,
+    workflows_of,
+)
 from fidelity.readiness.recipe.managers import document_at
 from fidelity.readiness.source import Source
 
@@ -148,7 +155,7 @@ def _in_workflows(app: App, runtime: Runtime) -> Iterator[Pin]:
     for workflow in workflows_of(app):
         source = workflow.source
         for job in workflow.jobs if not source.path.startswith("../") else ():
-            for step in entries(member(job.node, "steps")):
+            for step in steps_in(job.node):
                 given = member(step, "with", f"{runtime.image}-version")
                 nodes = _values(job, workflow.root, given)
                 lines = [runtime.line_in(scalar(node)) for node in nodes]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fidelity.model.errors import GitError
 from fidelity.readiness.app import App, home_of, is_under, per_app
+from fidelity.readiness.packing.path_filters import selects
 from fidelity.readiness.recipe.managers import workspace_root
 from fidelity.readiness.source import Source, per_file
 from fidelity.readiness.workspace import Workspace
@@ -23,7 +24,7 @@ _WORKS = {
 }
 _BUILDS = (
     r"(?m)\b(?:make|just|task|docker|podman|flyctl|vercel|netlify)\b|\.sh\b"
-    r"|^\./|build-push|deploy|/workflows/.*(?:ci|test|build|check|release)"
+    r"|^[.$]/|build-push|deploy|/workflows/.*(?:ci|test|build|check|release)"
 )
 
 
@@ -94,14 +95,24 @@ def read_workflow(source: Source) -> Workflow:
 
 
 def _job(source: Source, node: "Node") -> Job:
-    steps = entries(member(node, "steps")) if member(node, "runs-on") else []
-    said = [scalar(step, key) for step in (node, *steps) for key in ("run", "uses")]
+    steps = steps_in(node) if member(node, "runs-on") else []
+    said = [
+        scalar(step, key) for step in (node, *steps) if not _is_off(step) for key in ("run", "uses")
+    ]
     lines = (line.strip() for text in said for line in text.splitlines())
     work = "\n".join(line for line in lines if line and not re.match(r"#|echo\b[^&;|]*$", line))
-    is_off = scalar(node, "if").strip("${} ") == "false"
-    return Job(
-        node, "" if is_off else work, source.text[node.start_mark.index : node.end_mark.index]
-    )
+    text = source.text[node.start_mark.index : node.end_mark.index]
+    return Job(node, "" if _is_off(node) else work, text)
+
+
+def steps_in(job: "Node") -> "list[Node]":
+    """Those in a `parallel` group too."""
+    listed = entries(member(job, "steps"))
+    return [one for step in listed for one in entries(member(step, "parallel")) or [step]]
+
+
+def _is_off(node: "Node") -> bool:
+    return scalar(node, "if").strip("${} \n").lower() == "false"
 
 
 def repository_of(workspace: Workspace) -> Repository:
@@ -137,7 +148,23 @@ def _above(workspace: Workspace) -> Repository | None:
 def workflows_of(app: App) -> list[Workflow]:
     """Each with only the jobs that install, test, build or ship this app."""
     found = map(read_workflow, repository_of(app.workspace).workflows)
-    return [one._replace(jobs=tuple(_own_jobs(app, one))) for one in found]
+    return [
+        one._replace(jobs=tuple(_own_jobs(app, one)), problem=one.problem or _filtered(app, one))
+        for one in found
+    ]
+
+
+def _filtered(app: App, workflow: Workflow) -> str:
+    """A problem, if no change to the app's code passes the filters of any event."""
+    prefix = repository_of(app.workspace).prefix
+    events = [member(workflow.root, "on", name) for name in _ON_A_CHANGE]
+    for event in filter(None, events):
+        wanted = [scalar(one) for one in entries(member(event, "paths"))] or ["**"]
+        ignored = [scalar(one) for one in entries(member(event, "paths-ignore"))]
+        paths = (prefix + source.path for source in app.code)
+        if any(selects(wanted, path) and not selects(ignored, path) for path in paths):
+            return ""
+    return "has path filters that leave out this app's code" if any(events) and app.code else ""
 
 
 def _own_jobs(app: App, workflow: Workflow) -> Iterator[Job]:
