@@ -155,6 +155,10 @@ def test_the_command_gives_the_same_from_a_file_and_from_a_service(fidelity, tmp
                 == fidelity("trends", "--org", "acme", *options, env=service.own).stdout
             )
         text = fidelity("trends", env=remote).stdout
-        assert service.client().get("/metrics?format=csv").text.startswith("slice,name,basis")
+        table = service.client().get("/metrics?format=csv")
+    assert table.headers["content-type"] == "text/csv; header=present; charset=utf-8"
+    header, *records, end = table.text.split("\r\n")
+    assert header.startswith("slice,name,basis") and end == ""
+    assert {record.count(",") for record in records} == {header.count(",")}
     assert "Mean gap 72.0: 50.0 refuted, 22.0 unproven." in text
     assert "2025-03-10   44.0 =====|===========" in text

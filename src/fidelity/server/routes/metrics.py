@@ -48,7 +48,9 @@ async def get_trends(
         raise BadRecordError("`since` is after `until`")
     question = Question(project=project_name, basis=basis, since=since, until=until)
     found = await call.run(partial(trends, question=question))
-    return Response(as_csv(found), media_type="text/csv") if format == "csv" else as_json(found)
+    if format == "csv":
+        return Response(as_csv(found), media_type="text/csv; header=present")
+    return as_json(found)
 
 
 @router.post("/metrics/rebuild")
