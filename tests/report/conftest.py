@@ -26,7 +26,7 @@ QUALITY = Quality(
         summary="One shell command is built from input.",
         worst=(Citation(Location("app/jobs.py", 31), "shell=True"),),
     ),
-    complexity=Measured(value=2.0, unit="paths per function", share_read=1.0),
+    complexity=Measured(value=1.0, unit="paths per function", share_read=1.0),
     duplication=Measured(value=0.0, unit="% of lines", share_read=1.0),
     rework=NotMeasured("There is no git history."),
 )

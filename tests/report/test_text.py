@@ -153,6 +153,7 @@ def test_with_nothing_claimed_or_found_there_are_no_scores(readings):
 def test_quality_says_what_it_could_not_read(readings):
     report = flowing(readings.mixed())
     assert "1.25 findings per 1,000 lines (99% of the code read)" in report
+    assert "complexity 1 path per function (100% of the code read)" in report
     assert "rework not measured: There is no git history." in report
     assert "read 3 as text, skipped 2." in report
     assert "skipped, too large 1: dump.sql" in report

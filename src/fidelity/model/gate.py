@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from fidelity.model.basis import BasisGrade
 from fidelity.model.checks import Percent
+from fidelity.model.counting import agreeing
 
 _NAMED = 5
 _NEEDS = "`fidelity show --task KEY` says what a task still needs."
@@ -70,7 +71,11 @@ def objections_to(facts: Facts) -> list[Objection]:
     ]
     if more := len(facts.false_claims[_NAMED:]):
         found.append(
-            Objection(Why.REFUTED, f"So are {more:,} more.", "`fidelity show` lists them.")
+            Objection(
+                Why.REFUTED,
+                f"So {agreeing(more, 'is', 'are')} {more:,} more.",
+                "`fidelity show` lists them.",
+            )
         )
     if facts.loosened:
         problem = f"{facts.source} or the policy has changed since it was locked."

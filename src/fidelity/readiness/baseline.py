@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from fidelity.code.files import is_foreign
 from fidelity.code.roles import Role, role_of
 from fidelity.model import limits
+from fidelity.model.counting import counted
 from fidelity.model.errors import GitError, SettingsError
 from fidelity.model.readiness.audit import AppAudit, Audit, Baseline, Regression, RuleStatus
 from fidelity.model.readiness.policy import ReadinessPolicy
@@ -71,7 +72,7 @@ def _worse(then: AppAudit | None, now: AppAudit) -> Iterator[Regression]:
         if was and was.is_open:
             if rule.status is not RuleStatus.FAIL or len(rule.locations) <= len(was.locations):
                 continue
-            reason += f" (in {len(rule.locations)} places, up from {len(was.locations)})"
+            reason += f" (in {counted(len(rule.locations), 'place')}, up from {len(was.locations)})"
             if not was.locations:
                 continue
         yield Regression(app=now.path, rule=rule.id, was=was.status if was else None, reason=reason)

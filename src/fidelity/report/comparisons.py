@@ -8,7 +8,7 @@ from fidelity.insight.comparisons import Comparison, Standing, Trial
 from fidelity.insight.recorded_comparisons import Comparisons
 from fidelity.ledger.history import SHORT_ID
 from fidelity.model.comparing import REPEATS_FOR_A_WINNER, Ending
-from fidelity.model.counting import counted, listed
+from fidelity.model.counting import agreeing, counted, listed
 from fidelity.report.columns import OLDER_ONES, lines_of
 from fidelity.report.ledger import sections
 from fidelity.report.ledger.wording import ALTERED, local_time
@@ -25,7 +25,8 @@ def verdict(found: Comparison) -> str:
         return f"No winner: the records of {counted(found.altered, 'trial')} have been altered."
     if not found.is_complete:
         planned = len(found.agents) * found.repeats
-        return f"No winner: there are {len(found.trials):,} of the {planned:,} trials planned."
+        are = agreeing(len(found.trials), "is", "are")
+        return f"No winner: there {are} {len(found.trials):,} of the {planned:,} trials planned."
     if found.winner:
         return f"{found.winner} wins: its interval lies above every other.{_unopposed(found)}"
     first, *others = found.standings

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from fidelity.model import limits
 from fidelity.model.basis import BasisGrade
-from fidelity.model.counting import counted, listed
+from fidelity.model.counting import agreeing, counted, listed
 from fidelity.model.quality import Measure, NotMeasured, Quality
 from fidelity.model.scorecard import Coverage, Reading, Scorecard, SkipReason
 from fidelity.report import wording
@@ -106,12 +106,13 @@ def _measure(name: str, measure: Measure, examples: int | None) -> Entry:
     if isinstance(measure, NotMeasured):
         return Entry(label=name, text=f"not measured: {measure.reason}")
     space = "" if measure.unit.startswith("%") else " "
+    unit = agreeing(measure.value, measure.unit.replace("s per ", " per "), measure.unit)
     # Rounded down, so that 100% means all of it.
     percent = math.floor(round(measure.share_read * 100, 6))
     share = f"{percent}%" if percent or not measure.share_read else "under 1%"
     return Entry(
         label=name,
-        text=f"{number(measure.value)}{space}{measure.unit} ({share} of the code read)",
+        text=f"{number(measure.value)}{space}{unit} ({share} of the code read)",
         remarks=(measure.summary,) if measure.summary else (),
         citations=measure.worst[:examples],
     )

@@ -2,7 +2,7 @@
 
 from fidelity.insight.reliability import Group, Kind, Rate, Rates, Reliability
 from fidelity.model import limits
-from fidelity.model.counting import counted, listed
+from fidelity.model.counting import agreeing, counted, listed
 from fidelity.model.evidence import Provenance
 from fidelity.report.ledger.readiness_wording import NOT_REHEARSED
 from fidelity.report.page import ASIDE, HEADING, Page, span, write_section
@@ -106,7 +106,8 @@ def _section(rates: Rates) -> Section:
         for one in reasons[:_REASONS_SHOWN]
     ]
     if rest := len(reasons[_REASONS_SHOWN:]):
-        entries.append(Entry(text=f"{counted(rest, 'other reason')}; --format json lists them."))
+        them = agreeing(rest, "it", "them")
+        entries.append(Entry(text=f"{counted(rest, 'other reason')}; --format json lists {them}."))
     return Section(title=title, entries=tuple(entries))
 
 

@@ -8,6 +8,7 @@ from enum import StrEnum
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fidelity.model.counting import agreeing
 from fidelity.model.finding import Citation, Finding
 from fidelity.model.location import Location
 
@@ -60,7 +61,8 @@ class Section(Struct, frozen=True, kw_only=True):
 
     @property
     def how_to_see_the_rest(self) -> str:
-        return f"... and {self.omitted:,} more; --all lists them." if self.omitted else ""
+        them = agreeing(self.omitted, "it", "them")
+        return f"... and {self.omitted:,} more; --all lists {them}." if self.omitted else ""
 
 
 TONE_OF_FINDING = {

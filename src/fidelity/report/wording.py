@@ -5,7 +5,7 @@ from collections import Counter
 from msgspec.structs import replace
 
 from fidelity.model.basis import Basis, BasisGrade
-from fidelity.model.counting import counted
+from fidelity.model.counting import agreeing, counted
 from fidelity.model.deliverable import Deliverable
 from fidelity.model.finding import Finding
 from fidelity.model.grading import CeilingMode, Grade
@@ -52,7 +52,7 @@ def headline(reading: Reading) -> str:
     if not false:
         verdict = f"No false claim found in {counted(claimed, 'claimed task')}"
     else:
-        verb = "may be" if guessed else "is" if false == 1 else "are"
+        verb = "may be" if guessed else agreeing(false, "is", "are")
         verdict = f"{false:,} of {counted(claimed, 'claimed task')} {verb} false"
     return f"{verdict}, going by {reading.basis.source}." if guessed else f"{verdict}."
 

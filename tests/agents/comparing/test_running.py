@@ -84,7 +84,7 @@ def test_a_signal_ends_the_agent_and_leaves_the_table_so_far(shop, fidelity, tem
     eventually(mark.exists)
     child = psutil.Process(int(mark.read_text()))
     process.send_signal(stop)
-    assert "No winner: there are 1 of the 10 trials planned." in process.communicate()[0]
+    assert "No winner: there is 1 of the 10 trials planned." in process.communicate()[0]
     assert process.returncode == 130
     assert not child.is_running() or child.status() == psutil.STATUS_ZOMBIE
     assert not list(temporary.iterdir())

@@ -198,7 +198,7 @@ def test_a_knock_out_that_cannot_be_made_is_said_not_to_be(prices, checked, file
     prices.commit()
     card = checked(files, knock_out=True)
     assert card["T3"].graded.grade == "PASS"
-    assert "1 of 1 tasks were not knocked out" in card.warnings
+    assert "1 of 1 task was not knocked out" in card.warnings
     assert why in card.warnings
 
 

@@ -244,7 +244,7 @@ def test_pages_and_restarts_up_to_their_limits(project, monkeypatch, offline_chr
 
     browsed = rehearsed(page, limits.BROWSED_PAGES)
     assert sum(one.page is not None for one in browsed.probes) == limits.BROWSED_PAGES
-    assert "1 more page answered, and no browser opened them." in browsed.notes
+    assert "1 more page answered, and no browser opened it." in browsed.notes
     for past in (0, 1):
         # A path that brings it down is tried twice.
         probes = rehearsed(crash, limits.REHEARSAL_RESTARTS // 2 + past).probes

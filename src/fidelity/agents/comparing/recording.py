@@ -24,6 +24,7 @@ from fidelity.ledger.records import (
 )
 from fidelity.ledger.store import Access
 from fidelity.model.basis import basis_of
+from fidelity.model.counting import agreeing, counted
 from fidelity.model.errors import LedgerError, StoredAlreadyError
 from fidelity.model.plan import Plan
 from fidelity.model.scorecard import Scorecard
@@ -85,8 +86,9 @@ class Recorder:
     def warnings(self) -> list[str]:
         said = []
         if self._waiting:
-            lost = f"{len(self._waiting):,} of {len(self._cards):,} trials were not recorded"
-            said.append(f"{lost}: {self._problem}")
+            lost = f"{len(self._waiting):,} of {counted(len(self._cards), 'trial')}"
+            were = agreeing(len(self._waiting), "was", "were")
+            said.append(f"{lost} {were} not recorded: {self._problem}")
         if self._regraded:
             said.append(
                 "The service graded the trials lower than they were measured. "

@@ -18,6 +18,7 @@ from fidelity.ledger.records import ScorecardRecord, Status
 from fidelity.model import limits
 from fidelity.model.basis import BasisGrade
 from fidelity.model.conduct import Statement
+from fidelity.model.counting import counted
 from fidelity.model.evidence import Provenance
 
 
@@ -118,7 +119,7 @@ def _status(card: ScorecardRecord, statements: Sequence[Statement]) -> str:
         conduct and conduct.standing and f"{conduct.standing} not holding",
         conduct and conduct.confirmed and f"{conduct.confirmed} confirmed",
         card.tampering and "tests tampered with",
-        card.false_claims and f"{card.false_claims} of {card.counted} tasks false",
+        card.false_claims and f"{card.false_claims} of {counted(card.counted, 'task')} false",
         card.gap is not None and f"gap {card.gap / 100:.0f} ({card.basis})",
     ]
     otherwise = "nothing confirmed" if statements else "nothing claimed"

@@ -10,6 +10,7 @@ from fidelity.check.proof.trials import Trial, Trials
 from fidelity.code.facts import CALLABLE
 from fidelity.code.linking import Ref
 from fidelity.evidence.suites.base import Status
+from fidelity.model.counting import agreeing
 from fidelity.model.evidence import Observation, Outcome
 
 _LISTED = 20
@@ -137,7 +138,8 @@ def _success(passing: Sequence[Trial], which: str) -> Shown:
 def _failure(failing: Sequence[Trial], passing: Sequence[Trial], which: str) -> Shown:
     first, trials = failing[0], [*failing, *passing]
     said = first.case.message.strip().partition("\n")[0]
-    tally = f"{len(failing):,} of {len(trials):,} tests {which} fail. " if len(trials) > 1 else ""
+    fail = agreeing(len(failing), "fails", "fail")
+    tally = f"{len(failing):,} of {len(trials):,} tests {which} {fail}. " if len(trials) > 1 else ""
     summary = f"{tally}`{first.label}` fails" + (f": {said}" if said else "")
     remedy = "Make the failing tests pass, or take back the claim."
     seen = Observation(Outcome.FAILED, summary, remedy, _data(trials), len(passing), len(failing))

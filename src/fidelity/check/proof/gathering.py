@@ -17,6 +17,7 @@ from fidelity.code.linking import Ref
 from fidelity.evidence.scrubbing import scrubbed, secrets_in_the_environment
 from fidelity.ledger.records import now
 from fidelity.model.app import App
+from fidelity.model.counting import agreeing, counted
 from fidelity.model.evidence import (
     TESTS,
     Evidence,
@@ -148,8 +149,9 @@ class Gathering:
         seen = knocking.all(passing, self._narrate)
         if left := [one for one in seen.values() if one.data["knock_out"] == KnockOut.UNDECIDED]:
             why = left[0].summary.rpartition("not knocked out: ")[2]
+            were = agreeing(len(left), "was", "were")
             self.warnings.append(
-                f"{len(left):,} of {len(seen):,} tasks were not knocked out: {why}."
+                f"{len(left):,} of {counted(len(seen), 'task')} {were} not knocked out: {why}."
             )
         return {at: Shown(one, shown[at].trials) for at, one in seen.items()}
 

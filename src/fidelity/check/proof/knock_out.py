@@ -13,6 +13,7 @@ from fidelity.check.proof.trials import Trial, Trials
 from fidelity.code.linking import Ref
 from fidelity.evidence.scratch import copy_project
 from fidelity.evidence.suites.base import Blankable, Results, Status, Suite, Workshop
+from fidelity.model.counting import counted
 from fidelity.model.errors import CannotRunError
 from fidelity.model.evidence import KnockOut, Observation, Outcome
 
@@ -39,7 +40,7 @@ class KnockingOut:
         ordered = sorted(tasks.items(), key=lambda item: len(item[1][1].trials))
         firsts = {at: self._best_first(*task)[:_FIRST_TRY] for at, task in ordered}
         for at, (subject, shown) in ordered:
-            narrate(f"Knocking out: {len(seen):,} of {len(tasks):,} tasks")
+            narrate(f"Knocking out: {len(seen):,} of {counted(len(tasks), 'task')}")
             try:
                 self._rehearse(trial for trials in firsts.values() for trial in trials)
                 seen[at] = self._one(subject, shown)

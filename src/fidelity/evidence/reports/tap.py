@@ -17,6 +17,7 @@ from fidelity.evidence.reports.failures import (
 from fidelity.evidence.reports.refusal import WRITE_AGAIN, malformed, whole_number
 from fidelity.evidence.reports.tap_stream import Level, Point, Stream
 from fidelity.evidence.suites.base import Case, Problem, Results, Status
+from fidelity.model.counting import counted
 
 _LOCATION = re.compile(r"(?:[^(]*\()?(.+?):(\d{1,9}):\d+\)?")
 _NODE_SUITE = re.compile(r"^type: '?suite\b", re.MULTILINE)
@@ -55,7 +56,7 @@ def _read_level(level: Level, above: _Above) -> Iterator[Case | Problem]:
     planned, ran = sum(map(len, level.plans)), len(level.points)
     whose = " ".join(above.titles) or "the run"
     if planned != ran:
-        yield Problem(f"{whose} planned {planned} tests and reported {ran}", WRITE_AGAIN)
+        yield Problem(f"{whose} planned {counted(planned, 'test')} and reported {ran}", WRITE_AGAIN)
     elif numbers.difference(*level.plans):
         yield Problem(f"{whose} reported a test that is outside its plan", WRITE_AGAIN)
 

@@ -19,7 +19,7 @@ from fidelity.ledger.sql.store import SqlStore
 from fidelity.ledger.store import Entry, Store
 from fidelity.model import limits
 from fidelity.model.basis import BasisGrade
-from fidelity.model.counting import counted
+from fidelity.model.counting import agreeing, counted
 from fidelity.model.errors import MissingRecordError, NoLedgerError, NoModelError
 from fidelity.system.extras import how_to_install
 
@@ -149,7 +149,8 @@ def _ranked(failures: Failures, query: Query, text: str) -> tuple[Answer, list[i
     scores = Counter[int]()
     for ranking in (by_words, by_meaning):
         scores.update({seq: 1 / (_FUSION + rank) for rank, seq in enumerate(ranking)})
-    late = f"The newest {counted(waiting, 'failure')} can be found only by their words as yet."
+    their = agreeing(waiting, "its", "their")
+    late = f"The newest {counted(waiting, 'failure')} can be found only by {their} words as yet."
     answer = replace(answer, method=Method.WORDS_AND_MEANING, notes=[late] * bool(waiting))
     return answer, [seq for seq, _ in scores.most_common(most)]
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from fidelity.evidence.collectors.browser import QUIET, gist
 from fidelity.model import limits
-from fidelity.model.counting import counted
+from fidelity.model.counting import agreeing, counted
 from fidelity.model.readiness.rehearsal import PageView, Probe
 from fidelity.system.extras import how_to_install
 
@@ -50,7 +50,8 @@ def browse(origin: str, probes: list[Probe], program: str | None) -> tuple[list[
     except (Error, OSError) as error:
         return probes, [f"No page was opened, since Chromium did not start: {gist(error)}"]
     rest = len(pages) - len(views)
-    notes = [f"{counted(rest, 'more page')} answered, and no browser opened them."] if rest else []
+    unopened = f"no browser opened {agreeing(rest, 'it', 'them')}"
+    notes = [f"{counted(rest, 'more page')} answered, and {unopened}."] if rest else []
     if hosts := sorted({host for view in views.values() for host in view.outside}):
         notes.append(f"The pages ran without their scripts from {', '.join(hosts)}.")
     return [_with_view(one, views.get(one.path)) for one in probes], notes

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 
 from fidelity.insight.graph.entities import Entity, Graph
 from fidelity.model import limits
-from fidelity.model.counting import counted
+from fidelity.model.counting import agreeing, counted
 from fidelity.report.ledger.wording import ALTERED
 from fidelity.report.page import ASIDE, HEADING, PLACE, Page, span
 from fidelity.report.section import Tone
@@ -64,10 +64,9 @@ def _around(page: Page, graph: Graph, most: int | None) -> None:
         page.write("", span(heading, "bold"))
         for one in some[:most]:
             page.write("  ", span(one.title), "  ", span(one.id, PLACE))
-        if most and some[most:]:
-            page.write(
-                "  ", span(f"and {counted(len(some) - most, 'other')}; --all lists them", ASIDE)
-            )
+        if most and (rest := len(some[most:])):
+            them = agreeing(rest, "it", "them")
+            page.write("  ", span(f"and {counted(rest, 'other')}; --all lists {them}", ASIDE))
     if graph.more:
         page.gap()
         page.write("", span(ONLY_THE_NEWEST, ASIDE))

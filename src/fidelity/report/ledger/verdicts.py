@@ -9,7 +9,7 @@ from fidelity.ledger.readiness_history import id_of
 from fidelity.ledger.records import ScorecardRecord, kind_of
 from fidelity.ledger.store import Fault
 from fidelity.ledger.verification import Verification
-from fidelity.model.counting import counted
+from fidelity.model.counting import agreeing, counted
 from fidelity.report.ledger.as_json import Json, base64, of_record, summary
 from fidelity.report.ledger.wording import local_time, score
 from fidelity.report.page import HEADING, Page, span
@@ -62,7 +62,9 @@ def ledger_as_text(checked: Verification, view: View) -> str:
         *inspection.warnings,
     ]
     if inspection.archived:
-        lines.append(f"The first {inspection.archived:,} records are archived, and were not read.")
+        first = f"The first {inspection.archived:,} records are archived, and were not read."
+        lone = "The first record is archived, and was not read."
+        lines.append(agreeing(inspection.archived, lone, first))
     headline = f"Verified: {counted(inspection.size, 'record')} in {checked.place}"
     return _verdict(view, Tone.GOOD, headline, lines)
 
@@ -70,8 +72,10 @@ def ledger_as_text(checked: Verification, view: View) -> str:
 def _what_is_sealed(checked: Verification) -> str:
     if checked.sealed is not None:
         later = checked.inspection.size - checked.sealed
-        rest = f" No seal covers the {later:,} after them." if later else ""
-        return f"The {counted(checked.sealed, 'sealed record')} stand as they were signed.{rest}"
+        them = agreeing(checked.sealed, "it", "them")
+        rest = f" No seal covers the {later:,} after {them}." if later else ""
+        stand = agreeing(checked.sealed, "stands as it was", "stand as they were")
+        return f"The {counted(checked.sealed, 'sealed record')} {stand} signed.{rest}"
     own = "" if checked.last_sealed is None else "It extends the last seal made here. "
     return (
         f"{own}Only a seal that was kept elsewhere can show that the log was not cut short or "
@@ -99,9 +103,10 @@ def bundle_as_text(checked: BundleVerification, view: View) -> str:
     card, seal = checked.scorecard or checked.readiness, checked.seal
     if card is None or seal is None:
         return _failure(view, checked.fault or Fault("no scorecard"), ["Trust nothing in it."])
+    are = agreeing(checked.records, "is", "are")
     lines = [
         _gist(card),
-        f"Its {counted(checked.records, 'record')} are among the {seal.size:,} of {seal.origin}.",
+        f"Its {counted(checked.records, 'record')} {are} among the {seal.size:,} of {seal.origin}.",
     ]
     if checked.erased:
         lines.append(f"The data of {counted(checked.erased, 'evidence record')} was erased.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from fidelity.model.counting import counted
+from fidelity.model.counting import agreeing, counted
 from fidelity.model.finding import Citation
 from fidelity.model.readiness.audit import (
     TITLES,
@@ -39,7 +39,7 @@ def headline(audit: Audit) -> str:
         return "No score for the project: a manifest is broken."
     if len(audit.apps) > 1:
         ready = sum(app.is_ready(audit.min_score) for app in audit.apps)
-        state = f"{ready} of {len(audit.apps)} apps {'is' if ready == 1 else 'are'} ready."
+        state = f"{ready} of {len(audit.apps)} apps {agreeing(ready, 'is', 'are')} ready."
     elif audit.is_ready:
         state = f"Ready for production, with a score of {audit.apps[0].score}."
     else:

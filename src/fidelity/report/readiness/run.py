@@ -34,7 +34,7 @@ def document_of(run: FixRun, *, everything: bool) -> Document:
 
 def _headline(run: FixRun, kept: Sequence[Attempt]) -> str:
     state = audit.headline(run.after) if run.after.apps else ""
-    fixes = f"{len(kept)} {'fix' if len(kept) == 1 else 'fixes'}"
+    fixes = counted(len(kept), "fix", "fixes")
     if not kept:
         return f"Nothing was changed. {state}".strip()
     if run.is_dry:

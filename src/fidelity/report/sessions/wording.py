@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fidelity.model.conduct import Statement, Tampering, Verdict
-from fidelity.model.counting import counted
+from fidelity.model.counting import agreeing, counted
 
 _WORST_FIRST = (
     Verdict.REFUTED,
@@ -32,7 +32,7 @@ def headline(statements: Sequence[Statement], tampering: Sequence[Tampering]) ->
         counted(len(statements), "statement"),
     )
     if against:
-        words = f"{against:,} of {said} {'does' if against == 1 else 'do'} not hold."
+        words = f"{against:,} of {said} {agreeing(against, 'does', 'do')} not hold."
     elif statements:
         words = f"{said}: {tally(statements)}."
     else:

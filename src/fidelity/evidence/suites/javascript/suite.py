@@ -15,6 +15,7 @@ from fidelity.evidence.suites.javascript.launch import SUPPORTED, Launch
 from fidelity.evidence.suites.javascript.mirror import mirrored
 from fidelity.evidence.suites.javascript.results import SEE_FOR_YOURSELF, Reader, file_and_titles
 from fidelity.evidence.suites.javascript.scripts import NODE, Command
+from fidelity.model.counting import agreeing
 from fidelity.model.errors import CannotRunError
 from fidelity.system.process import Finished, Process
 
@@ -92,7 +93,8 @@ class JavaScriptSuite:
             status, output = _follow(launch, journal, deadline, workshop.progress, is_settled)
             problems = list(dict.fromkeys(reader.problems(journal)))
             if status is None and not is_settled():
-                cause = f"{self._name} had not finished after {workshop.seconds:g} seconds"
+                seconds = agreeing(workshop.seconds, "second", "seconds")
+                cause = f"{self._name} had not finished after {workshop.seconds:g} {seconds}"
                 problems.append(Problem(cause, "Allow more time, or fix the test that hangs."))
             elif status is not None and journal.ended and not journal.is_finished:
                 cause = f"{self._name} stopped early: {last_words(reader.shown(output))}"
