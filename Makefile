@@ -35,7 +35,7 @@ test-peers: $(READY)
 
 # The example holds false ticks, so the check is meant to exit 1.
 demo: $(READY)
-	@$(BIN)/fidelity check examples/bookshelf --spec examples/bookshelf/tasks.md; test $$? -eq 1
+	@$(BIN)/fidelity check examples/bookshelf --spec tasks.md --no-record; test $$? -eq 1
 
 # All of them, or those in BENCHMARKS. docs/speed.md explains PUBLIC_REPOS and BENCH_WORK.
 bench: $(READY)

@@ -7,6 +7,7 @@ import textwrap
 import pytest
 
 from fidelity.model import limits
+from fidelity.report.wording import tally
 
 IMPORTS = "import pytest, subprocess, sys\nfrom prices import *\nfrom post import *\n"
 
@@ -168,6 +169,8 @@ def test_knocking_out_finds_a_test_that_cannot_notice(prices, checked):
     card = checked(knock_out=True)
     assert card.grades == "PASS NOT_TESTED NOT_TESTED"
     assert "still passes with its code blanked" in card.needs("T3")
+    said = "Knock-out: 1 task whose tests notice, 1 task whose tests do not notice."
+    assert tally(card.reading)[-1] == said
     assert (prices.root / "post.py").read_text() == source
     assert checked().grades == card.grades, "a plain run does not forget it"
     assert checked(fresh=True).grades == card.grades
@@ -198,7 +201,8 @@ def test_a_knock_out_that_cannot_be_made_is_said_not_to_be(prices, checked, file
     prices.commit()
     card = checked(files, knock_out=True)
     assert card["T3"].graded.grade == "PASS"
-    assert "1 of 1 tasks were not knocked out" in card.warnings
+    assert "1 of 1 task was not knocked out" in card.warnings
+    assert tally(card.reading)[-1] == "Knock-out: 1 task not knocked out."
     assert why in card.warnings
 
 
@@ -215,3 +219,8 @@ def test_a_module_that_was_never_written_is_no_fault_of_the_machine(prices, chec
 def test_a_failure_that_is_reused_is_not_called_a_stray(prices, checked):
     checked(module("def test_a(): assert net_price(0) == 1\ndef test_b(): assert shipping(1) == 7"))
     assert checked(knock_out=True).warnings == ""
+
+
+def test_a_file_that_cannot_be_loaded_is_told_by_its_exception_alone(prices, checked):
+    card = checked(module("{}['KEY']\ndef test_a(): assert shipping(1)"))
+    assert "test_shop.py could not be loaded: KeyError: 'KEY'." in card.warnings

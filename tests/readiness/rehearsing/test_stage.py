@@ -76,6 +76,7 @@ def test_a_change_is_run_beside_the_original_and_the_project_is_untouched(projec
         }
         assert (before.failure.stage, before.failure.kind) == (Step.PROBE, Kind.CRASH)
         assert tests.passed == ("adds",)
+        assert any(line.startswith("Probing the app: ") for line in said)
 
         needy = SERVER.replace('"/items",', '"/v1/items",').replace("/a-crash", "/:crash")
         needy = needy.replace("{ hello: 1 }", "process.env.NEW ? { hello: 1 } : {}")
@@ -244,7 +245,7 @@ def test_pages_and_restarts_up_to_their_limits(project, monkeypatch, offline_chr
 
     browsed = rehearsed(page, limits.BROWSED_PAGES)
     assert sum(one.page is not None for one in browsed.probes) == limits.BROWSED_PAGES
-    assert "1 more page answered, and no browser opened them." in browsed.notes
+    assert "1 more page answered, and no browser opened it." in browsed.notes
     for past in (0, 1):
         # A path that brings it down is tried twice.
         probes = rehearsed(crash, limits.REHEARSAL_RESTARTS // 2 + past).probes
