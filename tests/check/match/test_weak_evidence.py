@@ -148,3 +148,8 @@ def test_a_function_named_in_another_language_is_looked_for_in_the_tests(judged,
     service.write({"tests/test_tariffs.py": suite + "    assert quote_postage(1) == 3\n"})
     assert judged("实现 `quote_postage()` 基本测试").finding == "delivered"
     assert judged("实现 `weight_of()` 基本测试").finding != "delivered"
+
+
+def test_an_ordinary_word_accuses_only_where_a_new_thing_is_asked_for(judged, service):
+    assert judged("Implement vouchers for parcels").finding == "missing"
+    assert judged("Render vouchers for parcels").finding != "missing"

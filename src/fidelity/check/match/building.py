@@ -23,7 +23,7 @@ from fidelity.check.match.scrutiny import Scrutiny
 from fidelity.check.match.setup import Setup
 from fidelity.check.match.stand_ins import weighed
 from fidelity.check.match.substance import Substance
-from fidelity.check.match.surfaces import UNMOUNTED, Surfaces
+from fidelity.check.match.surfaces import Surfaces
 from fidelity.check.match.wording import Wording
 from fidelity.code.facts import Kind
 from fidelity.code.words import stem_set, stems
@@ -284,7 +284,6 @@ def _as_asked(part: Part) -> Part:
 
 def _no_worse_than_unused(part: Part) -> Part:
     """A helper in a sub-bullet that nothing calls yet does not make a working task partial."""
-    is_route = UNMOUNTED in part.reason
-    if part.finding is Finding.UNREACHABLE and not is_route:
+    if part.finding is Finding.UNREACHABLE and not part.is_unmounted:
         return unsure(part.reason, *part.places)
     return part

@@ -8,7 +8,7 @@ from fidelity.check.asks.vocabulary import FRAMEWORKS, ROLES
 from fidelity.check.match.answers import BACKED, CLEARLY, ENOUGH, FAINT, Answer, Answers, mean
 from fidelity.check.match.corpus import Shelf, spelt
 from fidelity.check.match.echoes import echo, says
-from fidelity.check.match.lacks import Lacks
+from fidelity.check.match.lacks import Lacks, labels
 from fidelity.check.match.names import Names
 from fidelity.check.match.parts import Part, doubted, listed, unsure
 from fidelity.check.match.prose import Hit, Prose, name_term
@@ -81,9 +81,9 @@ class Described:
             return doubted(part, "unused code fits it as well") if is_abreast(below) else part
         is_titled = bool(ask.title.subject) and not any(answer.is_built for answer in below)
         lacking = self.lacks.part(ask, lead, below)
-        if lacking := lacking or (self.lacks.other_kind(ask, lead) if is_titled else ""):
-            reason = f"`{hit.path}` has some of it, but no trace of {lacking}"
-            some = Part(Finding.PARTIAL, reason, (place,), by_words=True)
+        if lacking := lacking or (self.lacks.other_kind(ask, lead) if is_titled else []):
+            reason = f"`{hit.path}` has some of it, but no trace of {labels(lacking)}"
+            some = Part(Finding.PARTIAL, reason, (place,), by_words=True, lacking=tuple(lacking))
             return self._unless_said(ask, lead, some)
         words = listed([term.label for term in lead.terms], "and")
         return unsure(f"`{hit.path}` comes closest to {words}, but not close enough", place)
@@ -106,7 +106,7 @@ class Described:
 
     def _unless_said(self, ask: Ask, title: Answer, lack: Part) -> Part:
         """Words that the code lacks accuse nobody, when there is other sign of the work."""
-        lacking = [term for term in title.terms if f"“{term.label}”" in lack.reason]
+        lacking = [term for term in title.terms if term in lack.lacking]
         if any(term.firm for term in lacking):
             return lack
         if place := echo(self.corpus, title.terms, lacking):

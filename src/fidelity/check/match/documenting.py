@@ -97,7 +97,7 @@ class Documenting:
         words = listed([term.label for term in terms], "and")
         ranked = [(*self._coverage(path, terms), path) for path in documents]
         headed, held, path = max(ranked, key=lambda row: (sum(row[:2]), -len(row[2])))
-        if held >= 0.75 and (headed >= 0.5 or len(terms) > 2):
+        if held >= 0.75 and headed >= 0.5:
             return found(f"`{path}` covers it", self.corpus.place_of(path, terms))
         if held == 0 and len(terms) > 1 and not ask.title.foreign:
             return missing(f"no document mentions {words}")

@@ -53,7 +53,7 @@ class Located:
             # The module grew into a package, whose root only passes its files on.
             return self.part(clause, f"{posixpath.dirname(readable[0])}/")
         if is_a_guess and part.finding is Finding.UNREACHABLE:
-            return self._running_twin(part) or part
+            return self._namesake_that_runs(part) or part
         return part
 
     def _is_a_sketch(self, path: str, hint: str) -> bool:
@@ -61,7 +61,7 @@ class Located:
         is_paper = path in self.index.files and path not in self.corpus.shelf_of
         return is_paper and not path.startswith(hint.rstrip("*"))
 
-    def _running_twin(self, idle: Part) -> Part | None:
+    def _namesake_that_runs(self, idle: Part) -> Part | None:
         """Neither file is at the task's path, so the one that runs is as likely to be meant."""
         path = idle.places[0].path
         title = self.corpus.title_words(path)
@@ -115,7 +115,8 @@ class Located:
             return self._unless_unset(clause, subject, path, whole)
         near = self.corpus.vicinity([path])
         if self.prose.share(subject, near) >= 0.75:
-            return found(f"`{path}` uses code that does it", self.corpus.place_of(path, terms))
+            reason = f"`{path}` uses code that may do it, and does not speak of it itself"
+            return unsure(reason, self.corpus.place_of(path, terms))
         lacking = [term for term in subject if not self.corpus.has(path, term)]
         if not folder and _are_asides(lacking, clause, path):
             return self._behaviour(clause, path) or whole

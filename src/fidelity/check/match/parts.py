@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fidelity.check.asks.ask import Term
 from fidelity.code.linking import Ref
 from fidelity.model.finding import ABSENT, Citation, Finding, Judgement, Piece
 from fidelity.model.location import Location
@@ -31,6 +32,10 @@ class Part(Struct, frozen=True):
     """Only the task's words tie it to the task."""
     stands_in: bool = False
     """What was named is absent, and this other code may do its work."""
+    is_unmounted: bool = False
+    """A route, page or command that nothing serves."""
+    lacking: tuple[Term, ...] = ()
+    """The task's words that have no trace in the code."""
     doubt: str = ""
     """Why what was found is too weak to vouch for the task, though it is enough not to accuse."""
 

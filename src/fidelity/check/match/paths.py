@@ -81,6 +81,7 @@ def _same_route(corpus: Corpus, hint: str) -> list[str]:
 
 
 def _address(folders: str) -> list[str]:
+    """Without route groups, and with every parameter called the same."""
     parts = (re.sub(r"\[.*\]", "[]", part) for part in folders.split("/"))
     return [part for part in parts if part and not part.startswith("(")]
 
@@ -161,8 +162,7 @@ def _is_a_neighbours(hint: str, path: str) -> bool:
 
 
 def _own_folder(path: str) -> str:
-    folders = [re.sub(r"\[.*\]", "[]", part) for part in path.split("/")[:-1]]
-    named = [part for part in folders if part != "src" and not part.startswith("(")]
+    named = [part for part in _address(posixpath.dirname(path)) if part != "src"]
     return "/".join(named[-2:] if named[-1:] == ["[]"] else named[-1:])
 
 

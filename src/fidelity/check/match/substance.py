@@ -2,20 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
 
 from msgspec.structs import replace
 
 from fidelity.check.match.admissions import admission
+from fidelity.check.match.blind_spots import BlindSpots
 from fidelity.check.match.corpus import Corpus, Shelf, plain_name, title_of
-from fidelity.check.match.dangling import behind_a_lost_init
 from fidelity.check.match.hollow import delegates
 from fidelity.check.match.idle_classes import why_idle
 from fidelity.check.match.invented import MADE_UP, invents_its_records
 from fidelity.check.match.parts import Part, best, found, unsure
 from fidelity.code.facts import CALLABLE, MODULE, Body, Kind, Symbol
 from fidelity.code.linking import Ref
-from fidelity.code.roles import Role
 from fidelity.code.words import stems
 from fidelity.model.finding import Finding
 from fidelity.model.location import Location
@@ -40,6 +38,7 @@ class Substance:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
         self.index = corpus.index
+        self._blind_spots = BlindSpots(corpus)
 
     def of_symbol(self, ref: Ref, label: str = "") -> Part:
         symbol = self.index.symbol(ref)
@@ -202,51 +201,16 @@ class Substance:
         """Whether any definition in it runs. A file that is not parsed is taken to."""
         if path not in self.index.files:
             return True
-        return path in self._running_files or len(self.index.files[path].symbols) == 1
-
-    @cached_property
-    def _running_files(self) -> frozenset[str]:
-        return self.index.live.files | self.index.entry_files
+        return path in self._blind_spots.running_files or len(self.index.files[path].symbols) == 1
 
     def idle(self, label: str, ref: Ref, place: Location) -> Part:
         """The finding for code that no entry point reaches, if the entry points can be trusted."""
         if self.corpus.shelf_of.get(ref.path) is Shelf.TEST:
             return Part(Finding.DELIVERED, f"{label} is defined among the tests", (place,), (ref,))
-        if not self._has_entry_point(ref.path):
-            return unsure(f"{label} is there, but no entry point was found to trace it from", place)
-        if user := self._unparsed_user(ref):
-            return unsure(f"{label} may be used by `{user}`, which is not parsed", place)
-        if lost := self._behind_a_lost_init.get(ref.path):
-            return unsure(f"{label} may be used through `{lost}`, which is absent", place)
+        if doubt := self._blind_spots.around(ref):
+            return unsure(f"{label} {doubt}", place)
         reason = f"{label} is written, but nothing that runs uses it"
         return Part(Finding.UNREACHABLE, reason, (place,), (ref,))
-
-    @cached_property
-    def _behind_a_lost_init(self) -> dict[str, str]:
-        return behind_a_lost_init(self.corpus)
-
-    def _has_entry_point(self, path: str) -> bool:
-        language = self.index.files[path].language
-        folders = [
-            f"{manifest.folder}/"
-            for manifest in self.index.manifests
-            if manifest.language == language and path.startswith(f"{manifest.folder}/")
-        ]
-        start = max(folders, key=len, default="")
-        return any(
-            other.startswith(start)
-            and self.index.files[other].language == language
-            and not re.search(r"\.config\.|\.d\.ts$|(?:^|/)(?:setup\.py|build\.rs|\.\w+rc)", other)
-            for other in self._running_files
-        )
-
-    def _unparsed_user(self, ref: Ref) -> str:
-        name = self.index.symbol(ref).name
-        if len(name) < 4:
-            return ""
-        pattern = re.compile(rf"\b{re.escape(name)}\b")
-        others = self.index.listing.with_role(Role.OTHER_CODE)
-        return next((path for path in others if pattern.search(self.corpus.code(path))), "")
 
     def placeholder(self, ref: Ref, *, serves: bool = False) -> str:
         """What makes the symbol a placeholder, if it is one. `serves`: it answers a request."""

@@ -23,7 +23,6 @@ from fidelity.model.finding import Finding
 from fidelity.model.location import Location
 from fidelity.model.scorecard import SurfaceKind
 
-UNMOUNTED = "is written, but nothing that runs mounts it"
 _ANY = "*"
 _GATEWAY = re.compile(r"(?i)vercel|netlify|serverless|nginx|caddy|template|routes?\b|\.tf$|\.xml$")
 _PROBE = re.compile(r"(?i)/(?:healthz?|livez|ping)/?$")
@@ -124,7 +123,8 @@ class Surfaces:
             idle = substance.idle(label, surface.symbol, surface.location)
             if idle.finding is not Finding.UNREACHABLE:
                 return idle
-            return Part(idle.finding, f"{label} {UNMOUNTED}", idle.places, refs)
+            reason = f"{label} is written, but nothing that runs mounts it"
+            return Part(idle.finding, reason, idle.places, refs, is_unmounted=True)
         answers = surface.kind is SurfaceKind.ROUTE and not _MAY_BE_FIXED.search(surface.name)
         flaws = [substance.placeholder(handler, serves=answers) for handler in surface.handlers]
         is_a_probe = surface.kind is SurfaceKind.ROUTE and _PROBE.search(surface.name)
