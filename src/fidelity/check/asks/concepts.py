@@ -13,7 +13,7 @@ _FIRM = """
 pagination, paging, paginated: paginate, page size, per page, next page, current page, pageable,
   offset, cursor, load more, has more, total pages, page number, skip, page limit, set page
 infinite scroll: infinite, intersection observer, load more, on scroll, next page
-virtual scrolling, virtualization: virtual, react window, virtuoso, overscan
+virtual scrolling, virtual list, list virtualization: virtual, react window, virtuoso, overscan
 caching, cache aside: cache, cacheable, memo, memoize, ttl, lru, stale time, redis, revalidate, swr
 cache warming, cache warmup: warm, warmup, preload, prefetch, prime cache
 memoization, memoized: memo, memoize, cache, computed
@@ -218,6 +218,7 @@ serialization: serialize, json, stringify, marshal, serde, dump
 accessibility: aria, accessibility, alt
 real time, realtime, live update: realtime, real time, socket, sse, event source, subscribe, poll,
   interval, stream, live, on change
+failover: failover, fallback, fall back
 recovery, recover: recover, restore, retry, fallback, resume, reconnect
 protection, protected, guard: protect, guard, require auth, auth, private, middleware
 closing, close, dismiss, dismissal: close, dismiss, dispose, shutdown, disconnect

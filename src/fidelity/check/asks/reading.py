@@ -166,6 +166,8 @@ def read_clause(text: str, homes: list[str] | None = None, *, foreign: bool = Fa
     # A folder in brackets is a remark on the file before it.
     remarks = " ".join(re.findall(r"\([^()]* [^()]*\)", text))
     paths = homes or [p for n, p in enumerate(paths) if not (n and p[-1] == "/" and p in remarks)]
+    # In "sw.js in public/sw.js", the first is the same file.
+    paths = [p for p in paths if "/" in p or not any(other.endswith(f"/{p}") for other in paths)]
     verb = verb_of(text, paths)
     if verb in (Verb.ADD, Verb.CHANGE):
         # Beside code, a document is something that it reads or writes, and a test its proof.

@@ -28,6 +28,7 @@ from fidelity.check.match.wording import Wording
 from fidelity.code.facts import Kind
 from fidelity.code.words import stem_set, stems
 from fidelity.model.finding import ABSENT, Finding, Judgement
+from fidelity.model.location import Location
 
 _CALLS_A_ROUTE = re.compile(
     r"(?i)\b(?:client|call(?:s|ing)?|fetch\w*|hook|connect|redirect\w*|navigat\w+|link\w*|proxy"
@@ -201,7 +202,11 @@ class Building:
             return near
         if defined:
             return defined if defined.absent else unsure(f"`{homes[0]}` does not name `{name}`")
-        return self.names.anywhere(name, clause, homes)
+        shorter = [p for p in homes if _is_most_of(self.corpus.title_words(p), words)]
+        anywhere = self.names.anywhere(name, clause, homes)
+        if anywhere.finding is Finding.MISSING and shorter and self.substance.file_runs(shorter[0]):
+            return unsure(f"there is no `{name}`, but its file runs", Location(shorter[0]))
+        return anywhere
 
     def _detail(self, detail: Clause, homes: Sequence[str]) -> list[Part]:
         """The things that a sub-bullet says to make. What it only mentions is left alone."""
@@ -238,6 +243,11 @@ class Building:
         if described.finding is Finding.UNDETERMINED and ask.title.foreign and described.places:
             return [described], []
         return ([described], below) if is_there else (below, [])
+
+
+def _is_most_of(title: frozenset[str], name: set[str]) -> bool:
+    """As `ErrorBoundary.tsx` is of `ChartErrorBoundary`, which may have been made general."""
+    return len(title) > 1 and title < name and len(name - title) == 1
 
 
 def _as_touched(clause: Clause, hint: str, part: Part) -> Part:

@@ -1,4 +1,4 @@
-"""Reasons not to call something missing: it may be in code that was not fully read."""
+"""Reasons not to call something missing: it may be in code that was not fully read, or inlined."""
 
 import re
 from collections import Counter
@@ -22,6 +22,7 @@ _NATIVE_SHELL = re.compile(
     r"|GeneratedPluginRegistrant|\.gradle)\.\w+$"
 )
 _MAY_TEST = re.compile(r"(?i)assert|expect|test")
+_MAY_BE_INLINED = re.compile(r"(?i)\bor inlined?\b|\binlined\b|\(inline(?: implementation)?\)")
 _TEST_IT = "A test of it would settle this."
 
 
@@ -29,6 +30,9 @@ def doubt_about_absence(corpus: Corpus, ask: Ask, judgement: Judgement) -> Judge
     roles = {role_of(path) for path in ask.title.paths}
     if ask.verb is Verb.DOCUMENT or (roles and roles <= {Role.DOC, Role.CONFIG}):
         return None
+    if judgement.finding is Finding.MISSING and _MAY_BE_INLINED.search(ask.title.text):
+        reason = f"{judgement.reason}, and the task allows it to be inlined"
+        return Judgement(Finding.UNDETERMINED, reason, judgement.citations, _TEST_IT)
     doubt = _unparsed(corpus, ask) or _not_understood(corpus, ask) or _skipped(corpus, ask)
     if doubt is None:
         return None

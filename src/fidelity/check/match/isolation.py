@@ -11,7 +11,7 @@ from fidelity.code.words import stems
 # Any other import may be a way to the product: a client, a browser, a file or a process.
 _INWARD_MODULES = re.compile(
     r"vitest|@jest/globals|jest|chai|mocha|@fast-check/.*|fast-check|(?:node:)?assert(?:/strict)?"
-    r"|@testing-library/.*|react|electron|node:test|bun:test|(?:pytest|unittest|hypothesis|typing|__future__|datetime|decimal|math"
+    r"|@testing-library/.*|react|zod|electron|node:test|bun:test|(?:pytest|unittest|hypothesis|typing|__future__|datetime|decimal|math"
     r"|re|json|time|uuid|random|string|collections|dataclasses|enum|itertools|io|pydantic|zipfile"
     r"|org\.junit|org\.assertj|org\.hamcrest|net\.jqwik|java\.(?:util|time|math))(?:\..*)?"
     r"|testing|bytes|strings|fmt|errors|context|strconv|encoding/json|net/http(?:/httptest)?"

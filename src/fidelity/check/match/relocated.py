@@ -24,6 +24,7 @@ _DOING = stem_set("execute exec run cmd handle")
 _MARKUP = ("tsx", "jsx", "vue")
 _EXAMPLES = re.compile(r"(?:^|/)examples?/")
 _PAGE = re.compile(r"(?:^|/)(?:pages/.*|app/(?:.*/)?page\.\w+)$")
+_FLAG = re.compile(r"(?<![\w-])--([a-z]+(?:-[a-z]+)+)")
 _LOCAL_SECRETS = re.compile(r"(?:^|/)\.env(?:\.local)?$")
 # Code of another kind cannot do the work of these.
 _STANDING_ALONE = stem_set("hook middleware worker")
@@ -45,7 +46,7 @@ class Relocated:
         if _LOCAL_SECRETS.search(hint):
             return unsure(f"`{hint}` is not meant to be committed, so its absence says nothing")
         for manifest in self.index.manifests:
-            if {hint.lower(), hint.lower().removesuffix(".js")} & set(manifest.dependencies):
+            if _as_a_package(hint) & set(manifest.dependencies):
                 return found(f"`{hint}` is a declared dependency", Location(manifest.path))
             if hint.endswith(".json") and hint.removesuffix(".json") in manifest.dependencies:
                 return unsure(f"`{hint}` is no file, and may be a function of that library")
@@ -64,13 +65,13 @@ class Relocated:
         return self._merged(clause, hint, roles, ui=ui) or self._nowhere(clause, hint)
 
     def _nowhere(self, clause: Clause, hint: str) -> Part:
-        names = clause.mentioned if len(clause.mentioned) > 1 else ()
+        # One name says little, unless it is all that the task has to go by.
+        names = clause.mentioned if len(clause.mentioned) > 1 or not clause.subject else ()
+        names += tuple(_FLAG.findall(clause.text))
         pieces = [self.names.used(name, self.corpus.shelves[Shelf.PRODUCT]) for name in names]
         if pieces and all(part and part.found for part in pieces):
             places = [part.places[0] for part in pieces if part]
             return unsure(f"`{hint}` does not exist, but all that it names is elsewhere", *places)
-        if re.search(r"\bor inlined?\b", clause.text):
-            return unsure(f"`{hint}` does not exist, and the task allows it to be inlined")
         if self._may_be_no_path(hint):
             return unsure(f"`{hint}` is not in the project, and may not be meant as a path")
         return missing(f"`{hint}` does not exist, nor anything like it")
@@ -112,6 +113,8 @@ class Relocated:
         """Whether code with a like name also has most of the words of the task."""
         terms = [term for term in all_terms(clause) if is_telling(term) and not term.foreign]
         notes = self.corpus.notes(namesake.places[0].path)
+        if not all(spelt(name_term(name), notes) for name in clause.mentioned[:1]):
+            return False
         notes = notes | self.corpus.title_words(namesake.places[0].path)
         return 3 * sum(spelt(term, notes) for term in terms) >= 2 * len(terms)
 
@@ -197,7 +200,8 @@ class Relocated:
     def _under_a_longer_name(self, hint: str) -> str:
         """A neighbour with one word more or less: `config-minimal.toml` for `minimal.toml`."""
         folder, name = posixpath.dirname(hint), set(stems(title_of(hint)))
-        for path in self.corpus.shelves[Shelf.CONFIG] if role_of(hint) is Role.CONFIG else ():
+        is_named_freely = role_of(hint) in (Role.CONFIG, Role.TEMPLATE)
+        for path in self.corpus.shelf_of if is_named_freely else ():
             if folder in ("", posixpath.dirname(path)) and kind_of(path) == kind_of(hint):
                 own = self.corpus.title_words(path)
                 is_longer = name < own and bool(folder)
@@ -228,6 +232,11 @@ class Relocated:
             if tail and stems(entry.module)[-len(tail) :] == tail:
                 return Location(path, entry.line)
         return None
+
+
+def _as_a_package(hint: str) -> set[str]:
+    """Chart.js is installed as `chart.js`, Three.js as `three`, and Prism.js as `prismjs`."""
+    return {re.sub(r"\.js$", ending, hint.lower()) for ending in (".js", "", "js")}
 
 
 def _is_a_page(path: str) -> bool:

@@ -21,6 +21,7 @@ _ONLY_THE_PATH = re.compile(
     r"|obsolete|entire|file|folder|directory|diret[oó]rio|carpeta|pasta) +)*"
     r"`?[\w./-]+[./]"
 )
+_OF_IT = re.compile(r"'s |[\w`] ?(?:[中里裡内]的|の中の|内の)")
 _ONLY_THE_ROUTE = re.compile(
     r"\w+ (?:(?:the|old|unused|legacy|deprecated) )*`?(?:[A-Z]+ )?/\S+(?: endpoint| route)?\.?"
 )
@@ -47,7 +48,7 @@ class Removal:
         homes = [path for hint in hints for path in resolve(self.corpus, hint)]
         if title.routes:
             parts = [self._route(title, route) for route in title.routes]
-        elif title.paths and _ONLY_THE_PATH.search(title.text) and "'s " not in title.text:
+        elif title.paths and _ONLY_THE_PATH.search(title.text) and not _OF_IT.search(title.text):
             parts = [self._path(hint) for hint in title.paths]
         elif re.search(r"(?i)dependenc|package|crate", title.text) and not title.foreign:
             parts = self._dependencies(title, homes)
