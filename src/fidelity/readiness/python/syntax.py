@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from fidelity.code.draft import text_of
 from fidelity.code.languages.python.syntax import Call
+from fidelity.code.languages.trees import ancestors, contains
 from fidelity.readiness.source import Source, per_file
 
 SEQUENCES = ("list", "tuple", "set", "expression_list")
@@ -44,7 +45,7 @@ def nodes(source: Source, kind: str, within: Node | None = None) -> list[Node]:
     if (nodes, kind) not in source.memo:
         source.memo[nodes, kind] = list(_of_kind(source, kind))
     found: list[Node] = source.memo[nodes, kind]
-    return found if within is None else [node for node in found if holds(within, node)]
+    return found if within is None else [node for node in found if contains(within, node)]
 
 
 @per_file
@@ -83,15 +84,6 @@ def name_of(definition: Node) -> str:
 
 def parts(node: Node) -> list[Node]:
     return [child for child in node.named_children if child.type != "comment"]
-
-
-def holds(outer: Node, inner: Node) -> bool:
-    return outer.start_byte <= inner.start_byte and inner.end_byte <= outer.end_byte
-
-
-def ancestors(node: Node) -> Iterator[Node]:
-    while (parent := node.parent) is not None:
-        yield (node := parent)
 
 
 def enclosing(node: Node, *kinds: str) -> Node | None:
