@@ -1,6 +1,5 @@
 """A session as the records that the ledger keeps of it. No prompt is in them."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -14,6 +13,7 @@ from fidelity import __version__
 from fidelity.agents.account import Account
 from fidelity.agents.events import About
 from fidelity.agents.lifecycle import Milestone
+from fidelity.ledger.record_base import id_from
 from fidelity.ledger.records import (
     CheckpointRecord,
     EvidenceRecord,
@@ -53,7 +53,7 @@ def as_name(text: str | None) -> str | None:
 
 
 def series_of(about: About) -> str:
-    return _id(about.agent, about.session)
+    return id_from(about.agent, about.session)
 
 
 def unscored(about: About, root: Path | None, why: str) -> ScorecardRecord:
@@ -119,7 +119,7 @@ def named(series: str, milestones: Iterable[Milestone]) -> dict[str, Milestone]:
     found = {}
     for one in milestones:
         seen[kind := (int(one.step), one.name, one.verdict, one.artifacts.get("source"))] += 1
-        found[_id(series, repr(kind), str(seen[kind]))] = one
+        found[id_from(series, repr(kind), str(seen[kind]))] = one
     return found
 
 
@@ -136,7 +136,3 @@ def checkpoint(name: str, one: Milestone, card: ScorecardRecord) -> CheckpointRe
         verified_completion=None if one.verified is None else hundredths(one.verified),
         artifacts=Raw(msgspec.json.encode(one.artifacts | {k: v for k, v in place.items() if v})),
     )
-
-
-def _id(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:32]

@@ -29,12 +29,13 @@ from fidelity.model.basis import BasisGrade, basis_of
 from fidelity.model.brief import Brief
 from fidelity.model.conduct import Tampering
 from fidelity.model.deliverable import Deliverable
-from fidelity.model.errors import GitError, LedgerError, ProjectError
+from fidelity.model.errors import GitError, LedgerError
 from fidelity.model.evidence import Earlier, proof_of
 from fidelity.model.finding import FOUND, Judgement
 from fidelity.model.grading import Policy, grade
 from fidelity.model.scorecard import Reading, Scorecard, Withheld
 from fidelity.model.scores import score
+from fidelity.system.files import confirm_folder
 from fidelity.system.history import Change, change_since
 from fidelity.system.settings import Settings, load_settings
 from fidelity.system.sharing import from_both_ends
@@ -63,8 +64,7 @@ def check(
 ) -> Reading:
     """`narrate` is told what a run is busy with. Raises FidelityError if no check can be made."""
     root = request.project
-    if not root.is_dir():
-        raise ProjectError("this is not a folder", "Give the project's folder.", path=str(root))
+    confirm_folder(root)
     # Whatever can be refused is read before the code, which is the slow part.
     rules = None
     if request.rules_from is not None:

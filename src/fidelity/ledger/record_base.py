@@ -1,5 +1,6 @@
 """What every record has, and the types of its fields."""
 
+import hashlib
 import os
 from datetime import UTC, datetime
 from typing import Annotated
@@ -15,6 +16,11 @@ Name = Annotated[str, Meta(pattern=r"^[^\x00]+\Z", max_length=limits.NAME_CHARAC
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
 Score = Annotated[int, Meta(ge=0, le=10_000)]
 Gap = Annotated[int, Meta(ge=-10_000, le=10_000)]
+
+
+def id_from(*parts: str) -> str:
+    """The same each time, so that the ledger refuses a second copy."""
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:32]
 
 
 def new_id() -> str:

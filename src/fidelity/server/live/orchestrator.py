@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 import msgspec
 
 from fidelity.ledger.opening import is_an_organisation
+from fidelity.ledger.record_base import id_from
 from fidelity.ledger.records import CheckpointRecord, Name, Status
 from fidelity.ledger.sql.store import SqlStore
 from fidelity.model import limits
@@ -25,7 +26,7 @@ from fidelity.server.problems import log
 from fidelity.server.writing import checkpoints, revising
 from fidelity.server.writing.committing import Committer
 from fidelity.server.writing.forms import NewCheckpoint
-from fidelity.server.writing.groups import Stored, id_from
+from fidelity.server.writing.groups import Stored
 
 Write: TypeAlias = Callable[[str, Callable[[SqlStore], Stored]], Awaitable[Stored]]
 _VERDICTS = {"start": "started", "progress": "running", "complete": "completed", "error": "failed"}

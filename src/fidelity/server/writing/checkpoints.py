@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from fidelity.check.gate import APPROVAL
 from fidelity.ledger.canonical import storable, storable_json
+from fidelity.ledger.record_base import id_from
 from fidelity.ledger.records import CheckpointRecord, hundredths, new_id
 from fidelity.ledger.sql.appending import Draft
 from fidelity.ledger.sql.service_keys import Scope
 from fidelity.server.auth.callers import Caller
 from fidelity.server.writing.forms import NewCheckpoint
-from fidelity.server.writing.groups import Batch, id_from
+from fidelity.server.writing.groups import Batch
 from fidelity.server.writing.sessions import Session, name_of, stored_name
 
 _BLANK = storable(CheckpointRecord(id="", scorecard="", series="", gate_name=""))

@@ -1,6 +1,5 @@
 """Stores many callers' batches in one transaction, so that they share one wait for the disk."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from http import HTTPStatus
@@ -45,10 +44,6 @@ Outcome: TypeAlias = Stored | FidelityError
 class Committed(NamedTuple):
     outcomes: list[Outcome]
     added: list[Entry[Record]]
-
-
-def id_from(*parts: str) -> str:
-    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:32]
 
 
 def reused_key() -> BadRecordError:

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from fidelity.agents.as_records import following
 from fidelity.insight.memory.following import catch_up
 from fidelity.ledger import history, policy
+from fidelity.ledger.record_base import id_from
 from fidelity.ledger.records import ScorecardRecord, Status, new_id
 from fidelity.ledger.sql.appending import drafts_of
 from fidelity.ledger.sql.store import SqlStore
@@ -18,7 +19,7 @@ from fidelity.server.problems import RefusedError
 from fidelity.server.writing import sessions
 from fidelity.server.writing.drafting import Drafting
 from fidelity.server.writing.forms import MoreDeliverables, MoreEvidence, NewScorecard, NewStatus
-from fidelity.server.writing.groups import Stored, id_from, reused_key
+from fidelity.server.writing.groups import Stored, reused_key
 from fidelity.server.writing.sessions import Session
 
 Change: TypeAlias = NewScorecard | MoreDeliverables | MoreEvidence | NewStatus
