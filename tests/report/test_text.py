@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from msgspec.structs import replace
 from rich.cells import cell_len
 
 from fidelity.model.grading import CeilingMode, Policy
@@ -148,6 +149,13 @@ def test_with_nothing_claimed_or_found_there_are_no_scores(readings):
     report = text(readings.card(readings.task("A", "missing", ticked=False)))
     assert "No task is claimed yet." in report
     assert "deployed" not in report
+
+
+def test_a_reading_of_a_sliver_of_the_code_does_not_say_that_none_was_read(readings):
+    card = readings.mixed()
+    sliver = replace(card.quality.security, share_read=0.0)
+    report = flowing(replace(card, quality=replace(card.quality, security=sliver)))
+    assert "(under 1% of the code read)" in report
 
 
 def test_quality_says_what_it_could_not_read(readings):

@@ -108,7 +108,7 @@ def _measure(name: str, measure: Measure, examples: int | None) -> Entry:
     space = "" if measure.unit.startswith("%") else " "
     # Rounded down, so that 100% means all of it.
     percent = math.floor(round(measure.share_read * 100, 6))
-    share = f"{percent}%" if percent or not measure.share_read else "under 1%"
+    share = f"{percent}%" if percent else "under 1%"
     return Entry(
         label=name,
         text=f"{number(measure.value)}{space}{measure.unit} ({share} of the code read)",
