@@ -175,8 +175,9 @@ class _Routers:
 
     def _add_middleware(self, router: str, node: Node, symbol: int) -> None:
         head, dot, rest = dotted(node).partition(".")
-        name = self.script.origins[head] + dot + rest if re.fullmatch(r"\$\d+", head) else None
-        self.draft.add_middleware(router, name or dotted(node), node, symbol)
+        if re.fullmatch(r"\$\d+", head):  # A `require` in place, whose module may be computed.
+            head = self.script.origins.get(head, "require")
+        self.draft.add_middleware(router, head + dot + rest, node, symbol)
 
     def _mount(self, router: str, node: Node, prefixes: list[str], symbol: int) -> None:
         name = dotted(node)
