@@ -13,6 +13,8 @@ MODULE = 0
 NOBODY = -1
 OBJECT_LITERAL = ("{}",)
 """The `bases` of an object literal, whose methods anyone who is handed it may call."""
+EVERY_METHOD = ".$all"
+"""Ends a reference to a class, any of whose methods may be called by a name that is not seen."""
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 LONGEST_CONSTANT = 1000
 """Doubling a string line after line must not exhaust memory."""

@@ -10,9 +10,11 @@ from fidelity.code.files import Listing
 from fidelity.code.languages.base import Entry
 from fidelity.code.roles import Role, is_test_path
 
-_SOURCE_PATH = re.compile(r"(?<![\w./@-])[\w./@-]+\.(?:py|[cm]?[jt]sx?|vue)\b")
+_SOURCE_PATH = re.compile(r"(?<![\w./@-])([\w./@-]+\.(?:py|[cm]?[jt]sx?|vue))\b(?::(\w+))?")
 _TEMPLATE_CODE = re.compile(
-    r"\{[{%].{1,400}?[}%]\}|<%.{1,400}?%>|\$\{[^}]{1,400}\}|\bon\w+=\"[^\"]*",
+    r"\{[{%].{1,400}?[}%]\}|<%.{1,400}?%>|\$\{[^}]{1,400}\}|\bon\w+=\"[^\"]*"
+    # Angular's bindings and blocks, and Alpine's attributes.
+    r"|(?:[)\]]|\*ng\w+|\s(?:x-|[@:])[\w:.-]{1,40})=\"[^\"]*|@(?:if|for|switch|let)\b[^{\n]*",
     re.DOTALL,
 )
 _NAME = re.compile(r"[A-Za-z_]\w*")
@@ -77,7 +79,7 @@ def mentioned_entries(listing: Listing, files: Mapping[str, FileFacts]) -> Itera
     for launcher in launchers(listing):
         # What a page or an unparsed program loads, it can also call.
         calls = listing.roles[launcher] in (Role.TEMPLATE, Role.OTHER_CODE)
-        for mention in set(_SOURCE_PATH.findall(uncommented(listing, launcher))):
+        for mention, name in set(_SOURCE_PATH.findall(uncommented(listing, launcher))):
             tail = re.sub(r"^(?:\.{0,2}/)+", "", mention)
             beside = posixpath.normpath(posixpath.join(posixpath.dirname(launcher), tail))
             same_name = by_name.get(posixpath.basename(tail), [])
@@ -88,6 +90,8 @@ def mentioned_entries(listing: Listing, files: Mapping[str, FileFacts]) -> Itera
                 yield Entry(path)
                 if calls:
                     yield Entry(path, "*")
+                elif name:
+                    yield Entry(path, name)
 
 
 def template_names(listing: Listing) -> set[str]:

@@ -25,7 +25,8 @@ class Role(StrEnum):
 _SUFFIXES = {
     Role.OTHER_CODE: "c h cc cpp cxx hpp cs fs vb kt scala groovy swift m mm dart rb php pl pm lua "
     "r jl ex exs erl hs ml clj cljs elm zig nim cr d v sv vhd sol move cbl cob cpy f f90 for pas "
-    "adb asm s gd svelte astro razor cshtml ipynb pyx cu tcl lisp scm rkt ets gleam abap cls apex",
+    "adb asm s gd svelte astro razor cshtml ipynb pyx cu tcl lisp scm rkt ets gleam abap cls apex "
+    "qml coffee vala rego gs kv",
     Role.SCRIPT: "sh bash zsh fish ps1 psm1 bat cmd bats",
     Role.TEMPLATE: "html htm jinja jinja2 j2 hbs handlebars ejs pug njk mustache tmpl tpl gohtml "
     "twig liquid erb jsp ftl templ wxml xaml",

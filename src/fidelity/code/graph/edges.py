@@ -10,7 +10,7 @@ Other files are read only through `Links`, and only for what is in their `outlin
 from collections.abc import Iterable, Iterator
 from itertools import chain, count
 
-from fidelity.code.facts import MODULE, OBJECT_LITERAL, Import, Kind, Symbol, Trigger
+from fidelity.code.facts import EVERY_METHOD, MODULE, OBJECT_LITERAL, Import, Kind, Symbol, Trigger
 from fidelity.code.graph.nodes import OFFERED, RUNS, USED_WHOLE, WAITS, Numbering, pack
 from fidelity.code.languages.base import Entry
 from fidelity.code.linking import Links, Ref
@@ -82,7 +82,11 @@ class Edges:
         links, node = self._links, self._numbering.node
         if ref.number == MODULE:
             parts = self._exports()
-            wholes = [part for part in parts if part.number == MODULE]
+            wholes = [
+                part
+                for part in parts
+                if part.number == MODULE or links.symbol(part).bases == OBJECT_LITERAL
+            ]
         else:
             parts = links.children(ref)
             wholes = [part for part in parts if links.symbol(part).bases == OBJECT_LITERAL]
@@ -138,7 +142,9 @@ class Edges:
                     following += self.run(default)
                 elif "." not in name:
                     following.append(node + USED_WHOLE)
-            elif symbol.bases == OBJECT_LITERAL and "." not in name:
+            elif name.endswith(EVERY_METHOD) or (
+                symbol.bases == OBJECT_LITERAL and "." not in name
+            ):
                 following.append(node + USED_WHOLE)
         return following
 

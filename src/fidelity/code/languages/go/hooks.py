@@ -48,13 +48,14 @@ class Hooks:
         self.names = frozenset(" ".join(listed).split())
         self.open_types = open_types
         # Wails binds every exported method of the app for the front end.
-        self.all_open = "wailsapp" in modules or "net/rpc" in modules
+        self.all_open = any(name in modules for name in ("wailsapp", "net/rpc", "go.temporal.io"))
 
     def holds(self, owner: str, name: str, signature: str) -> bool:
         return name[:1].isupper() and bool(
             self.all_open
             or name in self.names
             or owner in self.open_types
+            or owner.endswith(("Activities", "Hook"))
             or _COMMON.fullmatch(name)
             or _GENERATED_CALLER.search(signature)
         )

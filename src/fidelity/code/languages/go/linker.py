@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 from fidelity.code.languages.base import Entry, Linker
 
@@ -84,6 +85,8 @@ class GoLinker(Linker):
                 modules[next(r for r in roots if not r or path.startswith(f"{r}/"))].append(path)
         programs = {path for paths in modules.values() for path in paths if self._is_program(path)}
         yield from (Entry(path, "main") for path in sorted(programs))
+        yield from self._called_by_a_host(programs)
+        yield from self._used_by_templates()
         for root, paths in modules.items():
             inner = {path: path.removeprefix(root).lstrip("/") for path in paths}
             is_library = all(_ASIDE.search(inner[path]) for path in programs.intersection(paths))
@@ -94,6 +97,34 @@ class GoLinker(Linker):
                 )
                 if offered and self.files[path].package != "main":
                     yield Entry(path, "*", library=True)
+
+    def _called_by_a_host(self, programs: set[str]) -> Iterator[Entry]:
+        """Plugins, magefiles, Vercel's functions and the types that Wails binds."""
+        started = {posixpath.dirname(path) for path in programs}
+        bound = {
+            posixpath.dirname(path)
+            for path in programs
+            if any("wailsapp" in entry.module for entry in self.files[path].imports)
+        }
+        for path, facts in self.files.items():
+            folder, name = posixpath.split(path)
+            if facts.package == "main":
+                is_called = folder not in started or folder in bound or name == "magefile.go"
+            else:
+                is_called = facts.package == "handler" and f"{folder}/".startswith("api/")
+                is_called = is_called and any(s.name == "Handler" for s in facts.symbols)
+            if is_called and not facts.test:
+                yield Entry(path, "*", library=True)
+
+    def _used_by_templates(self) -> Iterator[Entry]:
+        """A templ file is Go, whose translation is often not committed."""
+        for template in [path for path in self.listing.roles if path.endswith(".templ")]:
+            text, own = self.listing.text(template), posixpath.dirname(template)
+            names = set(re.findall(r"\w+", text))
+            imported = (self.locate(template, name) for name in re.findall(r'"([\w./-]+)"', text))
+            for path in chain(self.by_folder.get(own, ()), *imported):
+                defined = {symbol.name for symbol in self.files[path].symbols}
+                yield from (Entry(path, name) for name in sorted(defined & names))
 
     def _is_program(self, path: str) -> bool:
         facts = self.files[path]

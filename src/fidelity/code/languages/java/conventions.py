@@ -7,13 +7,22 @@ BEANS = frozenset(
 )
 """These are built at start-up, but do nothing until something has them injected."""
 
+PLAIN_CLASS = frozenset(
+    "Deprecated SuppressWarnings Slf4j Log4j2 Data Getter Setter Builder ToString Value "
+    "EqualsAndHashCode AllArgsConstructor NoArgsConstructor RequiredArgsConstructor".split()
+)
+"""These do not make a bean of a class."""
+
 STARTED_CLASS = re.compile(
     r"\w*(?:Controller|Configuration|Application|ControllerAdvice|Endpoint|Listener)|Enable\w+"
     r"|Aspect|Entity|Document|Table(?:Name)?|RedisHash|Converter|ConfigurationProperties"
     r"|JsonComponent|Web(?:Servlet|Filter|Service)|Path|Provider|GrpcService|DubboService|Route"
-    r"|Shell\w+|Dgs\w+|AutoService|Plugin|Mojo|Startup|QuarkusMain"
+    r"|Shell\w+|Dgs\w+|AutoService|Plugin|Mojo|Startup|QuarkusMain|Mixin|Mod|ChangeUnit"
 )
-STARTED_METHOD = re.compile(r"Schedule[ds]?|\w+Listener|PostConstruct|Bean|XxlJob|Tool|Subscribe")
+STARTED_METHOD = re.compile(
+    r"Schedule[ds]?|\w+(?:Listener|Worker|Handler|Activator)|PostConstruct|Bean|XxlJob|Tool|Mcp\w+"
+    r"|Subscribe|Incoming|Outgoing|ConsumeEvent|Produces|Recurring|\w+Operation"
+)
 """A bean with such a method runs though nothing injects it."""
 
 PLAIN_METHOD = re.compile(
@@ -35,6 +44,9 @@ ACCESSOR = re.compile(r"(?:get|set|is)([A-Z]\w*)")
 
 PASSIVE_BASES = frozenset({"Serializable", "Cloneable", "ServiceImpl", "IService", "Object"})
 """Other projects' types that give a framework no reason to call a bean."""
+
+MIGRATION = re.compile(r"(?:V[\d_]+|R)__\w+")
+"""Flyway finds these by their names."""
 
 BEAN_NAME = "$$"
 """Starts the name that a bean is exported under, and that an expression refers to it by."""

@@ -63,12 +63,15 @@ class Declarations:
         symbol.bases = tuple(map(type_name, bases))
         if symbol.kind is Kind.TYPE:
             return declared
-        if any(map(conventions.STARTED_CLASS.fullmatch, symbol.decorators)):
+        is_migration = conventions.MIGRATION.fullmatch(symbol.name)
+        if is_migration or any(map(conventions.STARTED_CLASS.fullmatch, symbol.decorators)):
             symbol.trigger = Trigger.ENTRY
         if _is_bean(symbol):
             draft.exports.append(Export(conventions.BEAN_NAME + _bean_name(declared), symbol.name))
         is_fragment = symbol.name.endswith(("RepositoryImpl", "CustomImpl"))
-        if _is_bean(symbol) or is_fragment or "abstract" in declared.modifiers.keywords:
+        # An unknown annotation may be the project's own name for a bean, as `@UseCase` is.
+        may_be_bean = not conventions.PLAIN_CLASS.issuperset(symbol.decorators)
+        if may_be_bean or is_fragment or "abstract" in declared.modifiers.keywords:
             # Whatever asks for one of its bases may be given this class.
             for base, name in zip(bases, symbol.bases, strict=True):
                 draft.define("", Kind.WIRING, base, owner=name, trigger=Trigger.PARENT)
@@ -111,7 +114,13 @@ class Declarations:
         keywords = declared.modifiers.keywords
         marks = {name for name in method.decorators if not conventions.PLAIN_METHOD.fullmatch(name)}
         is_main = method.name == "main" and "static" in keywords
-        if is_main or (_is_bean(holder) and any(map(conventions.STARTED_METHOD.fullmatch, marks))):
+        is_observer = "@Observes" in text_of(declared.node.child_by_field_name("parameters"))
+        if (
+            is_main
+            or is_observer
+            or "FunctionName" in marks
+            or (_is_bean(holder) and any(map(conventions.STARTED_METHOD.fullmatch, marks)))
+        ):
             method.trigger = Trigger.ENTRY
         elif marks == {"Override"}:
             method.trigger, method.bases = Trigger.PARENT, holder.bases

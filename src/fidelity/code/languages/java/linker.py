@@ -13,7 +13,11 @@ from fidelity.code.roles import Role, is_test_path
 
 _CLASS_NAME = re.compile(r"(?<![\w.])(?:[a-z]\w*\.)+[A-Z]\w*")
 _ANDROID_NAME = re.compile(r'android:name="\.(?:\w+\.)*([A-Z]\w*)')
-_REGISTERS = re.compile(r"META-INF/|\.(?:fxml|xhtml|jsp|xml|properties|ya?ml|gradle|kts)$")
+_REGISTERS = re.compile(
+    r"META-INF/|\.(?:fxml|xhtml|jsp|xml|properties|ya?ml|gradle|kts|tf|mod\.json)$"
+)
+_BEAN_IN_A_PAGE = re.compile(r"[$#*]\{[^{}@]{0,200}@(\w+)\.")
+_PROVIDED = re.compile(r"\bprovides\s[^;]*?\bwith\s([^;]*)")
 # These name classes to describe them, not to load them.
 _DESCRIBES = re.compile(
     r"(?i:log(?:back|4j)|mapper|checkstyle|spotbugs|jacoco)[^/]*$|(?:^|/)(?:\.\w|target/|build/)"
@@ -110,6 +114,9 @@ class JavaLinker(Linker):
             if conventions.BEAN_NAME in symbol.references
             for name in symbol.references.split()
         }
+        for page in self.listing.with_role(Role.TEMPLATE):
+            beans = _BEAN_IN_A_PAGE.findall(self.listing.text(page))
+            named.update(conventions.BEAN_NAME + bean for bean in beans)
         for facts in self._product():
             for bean in facts.exports:
                 symbol = next(s for s in facts.symbols if s.name == bean.local)
@@ -130,6 +137,9 @@ class JavaLinker(Linker):
                 continue
             if path.endswith(_ON_THE_JVM):
                 names = set(re.findall(r"\b[A-Z]\w*", self.listing.text(path)))
+            elif path.endswith("module-info.java"):
+                provided = " ".join(_PROVIDED.findall(self.listing.text(path)))
+                names = set(re.findall(r"\b[A-Z]\w*", provided))
             elif _REGISTERS.search(path):
                 text = self.listing.text(path)
                 names = set(_ANDROID_NAME.findall(text))

@@ -21,8 +21,12 @@ _ALIAS = re.compile(
     rf"(?:find:\s*{_QUOTE}(?P<find>[^'\"`\n]+){_QUOTE},\s*replacement"
     rf"|(?<![\w@~$#/.-]){_QUOTE}?(?P<key>[\w@~$#][\w@/.-]*+){_QUOTE}?)\s*:\s*"
     rf"(?:[\w. ]++\(\s*(?:[\w.]++(?:\(\))?,\s*)?|(?!))*+{_QUOTE}(?P<target>[\w./-]+){_QUOTE}"
+    rf"(?P<more>(?:,\s*{_QUOTE}[\w./-]+{_QUOTE}(?=\s*[,)]))*)"
 )
-_ALIAS_BLOCK = re.compile(r"\balias\s*[:=]\s*(?:\{[^{}]*|\[[^\[\]]*)")
+_ALIAS_BLOCK = re.compile(r"""(?:\balias"?\s*[:=]|"_moduleAliases":)\s*(?:\{[^{}]*|\[[^\[\]]*)""")
+_OWN_FOLDER = re.compile(r"\$\{(?:__dirname|import\.meta\.dirname)\}")
+_TSCONFIGS = ("tsconfig.json", "jsconfig.json", "tsconfig.base.json", "tsconfig.app.json")
+_IMPORT_MAPS = ("deno.json", "deno.jsonc", "import_map.json")
 
 
 class Aliases(NamedTuple):
@@ -40,7 +44,7 @@ class AliasFinder:
         self._known: dict[str, Aliases] = {}
         self._settings: dict[str, list[str]] = defaultdict(list)
         for path in listing.roles:
-            is_json = path.endswith(("tsconfig.json", "jsconfig.json", "tsconfig.base.json"))
+            is_json = path.endswith((*_TSCONFIGS, *_IMPORT_MAPS, ".babelrc", "package.json"))
             if is_json or _BUNDLER_CONFIG.search(path):
                 self._settings[posixpath.dirname(path)].append(path)
 
@@ -58,7 +62,10 @@ class AliasFinder:
     def _read_folder(self, folder: str) -> Aliases:
         found = Aliases(defaultdict(list), [])
         for path in self._settings[folder]:
-            if not path.endswith(".json"):
+            if path.endswith(_IMPORT_MAPS):
+                self._read_import_map(path, found)
+                continue
+            if not path.endswith(_TSCONFIGS):
                 self._read_bundler(path, found)
                 continue
             references = rows(self._document(path), "references")
@@ -69,13 +76,21 @@ class AliasFinder:
         return found
 
     def _read_bundler(self, path: str, found: Aliases) -> None:
-        for block in _ALIAS_BLOCK.findall(self._listing.text(path)):
+        for block in _ALIAS_BLOCK.findall(_OWN_FOLDER.sub(".", self._listing.text(path))):
             for match in _ALIAS.finditer(block):
                 name = (match["find"] or match["key"]).rstrip("/$")
-                target = join(posixpath.dirname(path), match["target"])
+                parts = [match["target"], *re.findall(r"[\w./-]+", match["more"])]
+                target = join(posixpath.dirname(path), "/".join(parts))
                 if "(" in match[0] or match["target"].startswith((".", "/", "src")):
                     found.paths[name].append(target)
                     found.paths[f"{name}/*"].append(posixpath.join(target, "*"))
+
+    def _read_import_map(self, path: str, found: Aliases) -> None:
+        """A name that ends in a slash stands for a folder."""
+        for name, target in table(self._document(path), "imports").items():
+            if isinstance(target, str) and target.startswith("."):
+                rest = "*" if name.endswith("/") else ""
+                found.paths[name + rest].append(join(posixpath.dirname(path), target + rest))
 
     def _read_tsconfig(self, path: str, found: Aliases) -> None:
         """An option is relative to the file that gives it, and `paths` to `baseUrl` if any."""
@@ -111,7 +126,7 @@ class AliasFinder:
     def _document(self, path: str) -> Mapping[str, Any]:
         if path not in self._documents:
             text = self._listing.text(path)
-            matters = re.search(r"paths|baseUrl|extends|references", text)
+            matters = re.search(r"paths|baseUrl|extends|references|imports", text)
             self._documents[path] = table(parse_json(text) if matters else None)
         return self._documents[path]
 

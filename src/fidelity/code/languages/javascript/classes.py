@@ -17,7 +17,7 @@ _HOOKS = re.compile(
     r"|constructor|to(?:String|JSON)|valueOf|then|handleEvent|dispose|render|run"
     r"|\w+Callback|observedAttributes|component(?:Did|Will)\w+|shouldComponentUpdate"
     r"|getDerivedStateFrom\w+|ng[A-Z]\w+|(?:on|before)(?:Module|Application)\w+"
-    r"|canActivate|intercept|_(?:read|write|transform|flush|final)"
+    r"|handle(?:Connection|Disconnect)|afterInit|canActivate|intercept|_(?:read|write|transform|flush|final)"
 )
 # These call none of a subclass's methods but the hooks.
 _PLAIN_BASES = frozenset("Error EventEmitter EventTarget Component PureComponent".split())

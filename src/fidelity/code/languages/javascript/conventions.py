@@ -10,7 +10,7 @@ _EVERYWHERE = (
     r"(?:.*/)?(?:\.\w+rc|[gG](?:ulp|runt)file|knexfile|plopfile|sw|[\w-]*service-?[wW]orker|[\w-]+-sw)"
     r"|(?!(?:.*/)?src/)(?:[^/]+\.conf(?:ig)?(?:\.\w+)?|webpack\.\w+)|.*\.d"
     r"|(?:.*/)?(?:vite|vitest|webpack|rollup|jest|playwright|tailwind|postcss|eslint|babel|next"
-    r"|nuxt|astro|svelte|drizzle|metro|cypress)\.config"
+    r"|nuxt|astro|svelte|drizzle|metro|cypress|payload)\.config"
     r"|(?:.*/)?(?:(?:\w+[-_])?migrations?|seeds|seeders)/.*"
     r"|(?:.*/)?(?:prisma|db|database)/seed|turbo/generators/config"
     r"|(?:.*/)?(?:netlify/(?:edge-)?functions|supabase/functions|lambdas?)/(?:[^_/][^/]*/)?[^/]+"
@@ -26,11 +26,12 @@ _BY_DEPENDENCY = {
     r"|mdx-components)",
     "next-intl": r"(?:src/)?i18n(?:/request)?",
     "nuxt": r"(?:src/|app/)?(?:app|error|app\.config|router\.options"
-    r"|(?:pages|layouts|middleware|plugins|modules|store)/.*)"
+    r"|(?:pages|layouts|middleware|plugins|modules|store|components/(?:content|global))/.*)"
     r"|server/(?:api|routes|middleware|plugins|tasks)/.*",
     "nitropack nitro": r"(?:server/|src/)?(?:error|(?:api|routes|middleware|plugins|tasks)/.*)",
-    "@remix-run/ @react-router/dev": r"app/(?:root|routes|entry\.\w+|routes/.*)",
+    "@remix-run/ @react-router/dev": r"(?:app|src)/(?:root|routes|entry\.\w+|routes/.*)",
     "@tanstack/router-plugin @tanstack/react-start @solidjs/start @builder.io/qwik-city "
+    "@tanstack/router-vite-plugin @tanstack/router-cli honox "
     "unplugin-vue-router vite-plugin-pages": r"(?:src|app)/(?:router|(?:routes|pages)/.*)",
     "@sveltejs/kit": r"src/(?:routes/(?:.*/)?\+[^/]*|hooks(?:\.\w+)?|params/.*)",
     "astro": r"src/(?:pages/.*|middleware(?:/index)?|content[./]config|actions/index)",
@@ -47,6 +48,20 @@ _BY_DEPENDENCY = {
     "convex": r"convex/.*",
     "@strapi/": r"(?:src|config)/.*",
     "@azure/functions": r"src/functions/.*",
+    "vite-plugin-vue-layouts vite-plugin-vue-layouts-next": r"src/layouts/.*",
+    "vite @vercel/": r"middleware",
+    "vike": r"(?:.*/)?\+[^/]*",
+    "quasar": r"src/(?:App|boot/.*|(?:router|stores?)/index)",
+    "@umijs/ umi": r"config/.*|src/(?:app|access|(?:pages|layouts|models)/(?!.*components/).*)",
+    "@hotwired/stimulus": r".*[-_]controller",
+    "ember-source egg sails": r"(?:app|api|config)/.*",
+    "@adonisjs/core": r"adonisrc|(?:commands|config|start)/.*",
+    "@medusajs/": r"medusa-config|src/(?:api|admin|jobs|links|modules|subscribers|workflows)/.*",
+    "tsoa": r".*[cC]ontroller",
+    "@trigger.dev/": r"(?:src/)?trigger/.*",
+    "mastra": r"src/mastra/index",
+    "@raycast/api": r"src/(?:tools/)?[^/]+",
+    "@11ty/": r"(?:.*/)?_data/.*|.*\.11ty(?:data)?",
     "hardhat": r"(?:deploy|ignition|tasks)/.*",
 }
 # Vercel serves the files of `api/`.

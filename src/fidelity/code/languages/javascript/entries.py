@@ -1,10 +1,11 @@
 """Where JavaScript programs start: manifests, conventions, scripts and unparsed pages."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from fidelity.code.facts import MODULE, OBJECT_LITERAL, FileFacts, Kind
+from fidelity.code.facts import HTTP_METHODS, MODULE, OBJECT_LITERAL, FileFacts, Kind
 from fidelity.code.files import Listing
 from fidelity.code.languages.base import Entry
 from fidelity.code.languages.javascript import conventions, mini_programs
@@ -58,14 +59,30 @@ class Entries:
     def _by_convention(self, package: Package, facts: FileFacts) -> Iterator[Entry]:
         path = facts.path
         unimported = path not in self.imported
-        serverless = unimported and any(export.name == "default" for export in facts.exports)
+        serverless = unimported and (
+            any(export.name == "default" for export in facts.exports)
+            or any(symbol.public and symbol.name in HTTP_METHODS for symbol in facts.symbols)
+        )
         serverless = serverless or package.path("vercel.json") in self.listing.roles
-        if conventions.is_loaded(package, path, serverless=serverless):
+        if conventions.is_loaded(package, path, serverless=serverless) or self._is_hosted(facts):
             yield Entry(path, "*", library=_offers_hooks(facts))
+        elif self._lies_beside(path, "appsscript.json"):
+            yield from (Entry(path, s.name) for s in facts.symbols if s.parent == MODULE)
         elif unimported and _is_script(package.relative(path), facts):
             yield from self._started(path)
         elif unimported and _exports_handler(facts):
             yield Entry(path, "handler")
+
+    def _is_hosted(self, facts: FileFacts) -> bool:
+        """Azure Functions, Fresh and k6 call what such a file exports."""
+        app, is_a_route, _ = f"/{facts.path}".partition("/routes/")
+        if is_a_route and "fresh" in self.listing.text(f"{app}/deno.json"[1:]):
+            return True
+        is_a_load_test = any(entry.module.partition("/")[0] == "k6" for entry in facts.imports)
+        return is_a_load_test or self._lies_beside(facts.path, "function.json")
+
+    def _lies_beside(self, path: str, name: str) -> bool:
+        return posixpath.join(posixpath.dirname(path), name) in self.listing.roles
 
     def _started(self, path: str) -> Iterator[Entry]:
         """A host may call what a program's main file defines, but not all that it passes on."""

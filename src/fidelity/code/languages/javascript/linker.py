@@ -13,8 +13,11 @@ from fidelity.code.languages.javascript.entries import Entries
 from fidelity.code.languages.javascript.packages import GLOBAL_SCOPE, Packages
 from fidelity.code.languages.javascript.resolution import Resolver
 from fidelity.code.manifests import Manifest
+from fidelity.code.roles import folders_above
 
 _AUTO_IMPORTED = re.compile(r"(?:^|/)(?:composables|utils|stores?|hooks)/")
+_AUTO_SETTINGS = re.compile(r"(?:^|/)(?:vite|nuxt)\.config\.")
+_DIRS = re.compile(r"\bdirs:\s*\[([^\]]*)")
 _AUTO_COMPONENTS = ("nuxt", "unplugin-vue-components", "@dcloudio/")
 
 
@@ -72,16 +75,33 @@ class JavaScriptLinker(Linker):
         shared = defaultdict(list)
         for path, facts in self.files.items():
             package = self._package_of[path]
-            auto = _AUTO_IMPORTED.search(path) and package.uses("nuxt", "unplugin-auto-import")
+            auto = package.uses("nuxt", "nitropack", "nitro", "unplugin-auto-import") and (
+                _AUTO_IMPORTED.search(path) or self._is_scanned(path)
+            )
             if not facts.test and (auto or facts.package == GLOBAL_SCOPE):
                 shared[package.folder].append(path)
         return shared
+
+    @cached_property
+    def _scanned(self) -> tuple[str, ...]:
+        """The folders that the settings of auto-imports add with `dirs`."""
+        return tuple(
+            f"/{folder.strip('./')}/"
+            for path in filter(_AUTO_SETTINGS.search, self.files)
+            for listed in _DIRS.findall(self.listing.text(path))
+            for folder in re.findall(r"""["'][~@]?([\w./-]+)""", listed)
+        )
+
+    def _is_scanned(self, path: str) -> bool:
+        return any(folder in f"/{path}" for folder in self._scanned)
 
     def global_module(self, path: str, name: str) -> Sequence[str]:
         if not self._components or not name[:1].isupper():
             return ()
         key = name.removeprefix("Lazy").lower()
-        return self._components.get((self._package_of[path].folder, key), ())
+        # A Nuxt layer lies inside the app whose components it may use.
+        nearest = (self._components.get((folder, key)) for folder in folders_above(path))
+        return next(filter(None, nearest), ())
 
     @cached_property
     def _components(self) -> dict[tuple[str, str], list[str]]:
@@ -90,6 +110,8 @@ class JavaScriptLinker(Linker):
         programs = tuple(mini_programs.manifests(self.listing).values())
         for path, package in self._package_of.items():
             _, inside, rest = f"/{package.relative(path)}".partition("/components/")
+            if not inside and self._is_scanned(path):
+                inside, rest = "/", path.rpartition("/")[2]
             is_component = inside and path.endswith(".vue")
             if is_component and (package.uses(*_AUTO_COMPONENTS) or path.startswith(programs)):
                 stem = rest.partition(".")[0].removesuffix("/index")

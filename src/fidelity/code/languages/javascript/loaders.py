@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from fidelity.code.draft import text_of
 from fidelity.code.facts import Import
-from fidelity.code.languages.javascript import syntax
+from fidelity.code.languages.javascript import named_files, syntax
 from fidelity.code.languages.javascript.resolution import FILE_NAME
 from fidelity.code.languages.javascript.script import Script
 from fidelity.code.languages.javascript.syntax import arguments, field, holder, kind, last_name
@@ -14,6 +14,10 @@ from fidelity.code.languages.javascript.syntax import arguments, field, holder, 
 _UNKNOWN = re.compile(r"\$\{[^{}]*\}")
 _SCANS = ("readdirSync", "readdir", "glob", "globSync", "globby", "sync")
 _AUTOLOADS = re.compile(r"(?i)autoload\w*|(?:require|import|load)(?:All|Dir\w*|Files\w*)")
+# Given a folder, these load what is in it.
+_TAKES_A_FOLDER = re.compile(
+    r"(?:load|register|discover|scan)\w*(?:Plugin|Command|Event|Route|Handler|Job|Tool|Module)s\w*"
+)
 _SOURCE_FILE = re.compile(rb"""\w\.[cm]?[jt]sx?["'`]""")
 _STARTS_A_FILE = re.compile(
     r"(?i:\w*worker\w*)|URL|fork|spawn|register|importScripts|addModule|Piscina|getURL"
@@ -47,6 +51,18 @@ def read(script: Script) -> None:
         match = _FILES_OF_A_KIND.search(node.text or b"")
         if match and node.type == "string_fragment" and ".config." not in script.draft.path:
             _load(script, node, f"/**/*.{match[1].decode()}.*")
+    _read_given_paths(script)
+
+
+def _read_given_paths(script: Script) -> None:
+    for node, name in named_files.find(script):
+        _load(script, node, FILE_NAME + name)
+    for call in script.calls(filter(_TAKES_A_FOLDER.fullmatch, script.callee_names())):
+        for folder in (_path(script, given).rstrip("/") for given in arguments(call)):
+            if folder.startswith("./") and folder.strip("./"):
+                _load(script, call, f"{FILE_NAME}{folder}/**")
+    for call in script.calls(["commandDir"]):
+        _load(script, call, f"./{_path(script, syntax.argument(call, 0))}/**")
 
 
 def read_computed(script: Script, call: Node) -> None:
@@ -61,6 +77,9 @@ def read_computed(script: Script, call: Node) -> None:
         _load_scanned_folders(script, call)
     elif pattern.startswith("."):
         _load(script, call, pattern)
+    if not pattern.strip("*./"):
+        for name in named_files.candidates(script):
+            _load(script, call, FILE_NAME + name)
 
 
 def _load(script: Script, node: Node, pattern: str) -> None:
@@ -73,7 +92,9 @@ def _path(script: Script, node: Node | None) -> str:
         text = "/".join(script.literal(part) or "${}" for part in arguments(node))
     else:
         text = script.literal(node) or "${}"
-    return re.sub(r"^\$\{(?:__dirname|)\}(?=/\w|/\.)|^\$\{__dirname\}", ".", text)
+    return re.sub(
+        r"^\$\{(?:__dirname|import\.meta\.dirname|)\}(?=/\w|/\.)|^\$\{__dirname\}", ".", text
+    )
 
 
 def _load_scanned_folders(script: Script, node: Node) -> None:

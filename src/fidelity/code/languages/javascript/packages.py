@@ -8,12 +8,13 @@ from typing import Any
 from msgspec import Struct
 
 from fidelity.code.files import Listing
-from fidelity.code.manifests import Manifest
+from fidelity.code.manifests import Manifest, table
 from fidelity.code.roles import folders_above
 
 GLOBAL_SCOPE = "globalThis"
 """The `package` of a script that is not a module, and so shares its top-level names."""
 
+_LOCAL = re.compile(r"(?:file|link|portal):(.+)")
 _FRAMEWORK_CONFIG = re.compile(r"(?:^|/)(next|nuxt|astro|svelte)\.config\.\w+$")
 
 
@@ -45,6 +46,11 @@ class Packages:
             self.by_folder[manifest.folder] = package
             if manifest.name:
                 self.by_name.setdefault(manifest.name, package)
+        for manifest in manifests:
+            for name, source in table(manifest.document, "dependencies").items():
+                local = _LOCAL.fullmatch(str(source))
+                if local and (there := self.by_folder.get(join(manifest.folder, local[1]))):
+                    self.by_name.setdefault(name, there)
         # In a monorepo the framework may be installed at the root, and only configured here.
         for path in listing.roles:
             if ".config." in path and (match := _FRAMEWORK_CONFIG.search(path)):

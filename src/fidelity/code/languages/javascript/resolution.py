@@ -28,6 +28,7 @@ _PLATFORMS = ("", ".native", ".ios", ".android", ".web")
 _SCRIPT_EXTENSION = re.compile(r"(?:\.d)?\.[cm]?[jt]sx?$")
 _OUTPUT = re.compile(r"^(?:dist[\w-]*|build|out|lib|esm|cjs|\.vite/build)/(?:(?:esm?|cjs|types)/)?")
 _USUAL_ALIAS = re.compile(r"(?:@@?|~~?|\$lib)(?:/|$)")
+_OF_NODE = set("assert dns fs path readline stream timers util".split())
 _GENERATED = re.compile(
     r"(?i)generated|codegen|\.gen\b|[+$]types|prisma/client|wailsjs|aws-exports|amplify_outputs"
     r"|(?:^|/)(?:gen|dist|build|out|pkg|target|artifacts|typechain[\w-]*|node_modules|\.\w[\w-]*)(?:/|$)"
@@ -55,7 +56,37 @@ class Resolver:
         stems = [*self._own_stems(importer, module), *self._possible_stems(importer, module)]
         if "*" in module:
             return next(filter(None, map(self._matching, stems)), [])
-        return self._first(stems) or self._in_workspace(module)
+        return self._first(stems) or self._in_workspace(module) or self._likely(importer, module)
+
+    def _likely(self, importer: str, module: str) -> list[str]:
+        """An alias may be set anywhere, by any code. What no manifest lists is likely to be one."""
+        package = self._packages.of(importer)
+        for target in mapped(table(package.document, "imports"), module):
+            if found := self.source_of(package, target):
+                return found
+        if module.startswith((".", "/")) or ":" in module or _USUAL_ALIAS.match(module):
+            return []
+        first, *rest = module.split("/")
+        name = first.lstrip("@#$~")
+        if not self._installed.isdisjoint((first, "/".join([first, *rest[:1]]))):
+            return []
+        tails = [[name, *rest]] if rest or name != first else []
+        tails += [rest] if rest and name != first and package.document else []
+        tails += [["payload.config"]] if module == "@payload-config" else []
+        return next(filter(None, (self._ending_in("/".join(tail)) for tail in tails)), [])
+
+    @cached_property
+    def _installed(self) -> set[str]:
+        return _OF_NODE.union(*(package.needs for package in self._packages.by_folder.values()))
+
+    def _ending_in(self, name: str) -> list[str]:
+        tail = "/" + _SCRIPT_EXTENSION.sub("", name)
+        return [
+            path
+            for end in (tail, f"{tail}/index")
+            for path in self._by_stem.get(posixpath.basename(end), ())
+            if _SCRIPT_EXTENSION.sub("", f"/{path}").endswith(end)
+        ]
 
     def _own_stems(self, importer: str, module: str) -> Iterator[str]:
         """Where a specifier that can only mean a file of the project points."""
@@ -150,15 +181,14 @@ class Resolver:
 
     def _named(self, importer: str, name: str) -> list[str]:
         package = self._packages.of(importer)
+        if "*" in name:
+            beside = self._matching(join(posixpath.dirname(importer), name))
+            return beside or self.source_of(package, name)
         found = self.at(join(posixpath.dirname(importer), name)) or self.source_of(package, name)
         if found:
             return found
-        tail = "/" + _SCRIPT_EXTENSION.sub("", re.sub(r"^(?:\.{0,2}/)+", "", name))
-        return [
-            path
-            for path in self._by_stem.get(posixpath.basename(tail), ())
-            if path.startswith(package.folder) and _SCRIPT_EXTENSION.sub("", path).endswith(tail)
-        ]
+        alike = self._ending_in(re.sub(r"^(?:\.{0,2}/)+", "", name))
+        return [path for path in alike if path.startswith(package.folder)]
 
     def is_broken(self, importer: str, module: str) -> bool:
         module = module.partition("?")[0]

@@ -22,7 +22,11 @@ _NODE_SCRIPT = re.compile(r"#!.*\b(?:node|bun|deno|tsx)\b")
 _NAME = re.compile(r"[A-Za-z_$][\w$]*")
 _HANDLER = re.compile(r"""[hH]andler["']?\s*[:=]\s*["']?([\w./-]+)\.(\w+)""")
 _BUILT_FILE = re.compile(r"(?<![\w./-])[\w./-]+\.[cm]?js\b")
-_BUILDS = re.compile(r"(?:manifest\.json|Dockerfile[\w.]*|Procfile|\.ya?ml|\.toml)$")
+_RUN_BY_NODE = re.compile(r"""\bnode["', ]+([\w.-]+/[\w./-]+)""")
+_WORKER = re.compile(r"""\bmain"?\s*[:=]\s*["']([\w./-]+)""")
+_BUILDS = re.compile(
+    r"(?:manifest\.json|wrangler\.jsonc?|Dockerfile[\w.]*|Procfile|\.ya?ml|\.toml|\.tf)$"
+)
 
 
 def entries(
@@ -86,7 +90,14 @@ def _run_by_node(
 
 def _deployed(path: str, text: str, resolver: Resolver) -> Iterator[Entry]:
     """Handlers and compiled files that a container, function host or browser is told to run."""
+    for module in _REQUIRE.findall(text):
+        yield from (Entry(found, "*") for found in resolver.locate(path, FILE_NAME + module))
     for module, name in _HANDLER.findall(text):
         yield from (Entry(found, name) for found in resolver.locate(path, FILE_NAME + module))
-    for name in sorted(set(_BUILT_FILE.findall(text))):
+    if "wrangler" in path:
+        for main in _WORKER.findall(text):
+            yield from (
+                Entry(found, "*", True) for found in resolver.locate(path, FILE_NAME + main)
+            )
+    for name in sorted({*_RUN_BY_NODE.findall(text), *_BUILT_FILE.findall(text)}):
         yield from map(Entry, resolver.locate(path, FILE_NAME + name))

@@ -5,15 +5,18 @@ import re
 from tree_sitter import Node
 
 from fidelity.code.draft import span_of, text_of
-from fidelity.code.facts import MODULE, Kind
+from fidelity.code.facts import EVERY_METHOD, MODULE, Kind
 from fidelity.code.languages.javascript import syntax
 from fidelity.code.languages.javascript.script import Script
-from fidelity.code.languages.javascript.syntax import field, items, key_of, kind
+from fidelity.code.languages.javascript.syntax import dotted, field, items, key_of, kind
 
 _INLINE_HANDLER = re.compile(rb"""\bon[a-z]+=\\?["']([^"\n]{1,400})""")
 _CALLED = re.compile(rb"(\.?[A-Za-z_$][\w$]*+(?:\.[\w$]++|(?!))*+)\(")
 _GLOBAL = re.compile(rb"(?:window|globalThis)\.([\w$]+)")
 _QUOTED_MEMBER = re.compile(rb"""\[["'](\w+)["']\]\(""")
+_COMPUTED_CALL = re.compile(rb"(?<![\w$.])[a-z]\w*+\[[\w.\[\]]{1,80}\]\(")
+_INSTANCE_AS_OPTION = re.compile(rb": ?(new) [A-Z]")
+_LAZY_ACTION = re.compile(rb"""\[\w+, *["'](\w+)["']\]""")
 _OWN_COMPUTED_MEMBER = re.compile(rb"this(?: as \w+\))?\[")
 
 
@@ -34,6 +37,32 @@ def read(script: Script) -> None:
         script.use(match.start(), f".{match[1].decode()}")
     for node in script.matches(_OWN_COMPUTED_MEMBER):
         _read_dispatch(script, node)
+    _read_unseen_calls(script)
+
+
+def _read_unseen_calls(script: Script) -> None:
+    source = script.draft.source
+    for node in script.matches(_COMPUTED_CALL) if b"](" in source else ():
+        _use_every_method(script, script.value_of(text_of(node), node), node)
+    for match in _INSTANCE_AS_OPTION.finditer(source):
+        _read_option(script, script.root.descendant_for_byte_range(*match.span(1)))
+    if script.imports_from("#controllers/"):  # AdonisJS routes name a method in a string.
+        for match in _LAZY_ACTION.finditer(source):
+            script.use(match.start(), f".{match[1].decode()}")
+
+
+def _use_every_method(script: Script, value: Node | None, where: Node) -> None:
+    if kind(value) == "new_expression":
+        script.use(where.start_byte, dotted(value) + EVERY_METHOD)
+
+
+def _read_option(script: Script, new: Node | None) -> None:
+    """A library calls what it likes of an instance in its options: `limit({store: new Own()})`."""
+    for call in syntax.ancestors(new) if new else ():
+        if call.type == "arguments" and new:
+            if script.is_foreign(dotted(call.parent)):
+                _use_every_method(script, new.parent, new)
+            return
 
 
 def _read_destructuring(script: Script, pattern: Node) -> None:

@@ -39,6 +39,7 @@ _STARTING = re.compile(
     r"_?(?:add|register|start|schedule|subscribe|listen|signal|setup|configure|init|install)"
     r"(?:_\w+)?"
 )
+_FUNCTION_HOSTS = frozenset({"functions_framework", "https_fn", "firestore_fn", "scheduler_fn"})
 _CONSTANT = re.compile(r"\$\{(\w+)\}")
 _BLOCKS = frozenset(
     "if_statement try_statement with_statement block else_clause elif_clause except_clause".split()
@@ -71,6 +72,8 @@ def _read_decorators(symbol: Symbol) -> None:
     registering = (d for d in symbol.decorators if not _WRAPPERS.fullmatch(d.rpartition(".")[2]))
     if (first := next(registering, None)) is not None:
         symbol.trigger, symbol.receiver = Trigger.PARENT, first.rpartition(".")[0]
+        if symbol.receiver in _FUNCTION_HOSTS:
+            symbol.trigger, symbol.receiver = Trigger.ENTRY, ""
 
 
 def _read_class(draft: Draft, symbol: Symbol, node: Node) -> None:

@@ -8,24 +8,32 @@ from collections.abc import Iterable, Iterator
 from fidelity.code.facts import MODULE, FileFacts, Kind
 from fidelity.code.languages.base import Entry, Linker
 from fidelity.code.languages.python.modules import Modules
+from fidelity.code.languages.python.named_code import named_code
 from fidelity.code.manifests import Manifest, table
 from fidelity.code.mentions import launchers, uncommented
+from fidelity.code.roles import Role
 from fidelity.code.words import stems
 
 _LOADED_WHOLE = re.compile(
     r"(?:^|/)(?:manage|wsgi|asgi|setup|noxfile|fabfile|locustfile|gunicorn[\w.]*|lambda_function"
     r"|function_app|hatch_build|api/index|docs/(?:source/)?conf|(?:alembic|migrations)/.*"
-    r"|management/commands/.*|templatetags/.*)\.py$"
+    r"|management/commands/.*|templatetags/.*|(?:dags|spiders|custom_components|features/steps)/.*"
+    r"|plugins/(?:filter|lookup|modules|callback)/.*)\.py$"
 )
-_DJANGO_APP_FILE = re.compile(r"(?:^|/)(?:models|admin|apps|tasks|settings)(?:/\w+)?\.py$")
+_DJANGO_APP_FILE = re.compile(
+    r"(?:^|/)(?:models|admin|apps|tasks|settings)(?:/\w+)?\.py$"
+    r"|/(?:wagtail_hooks|translation|search_indexes|cms_\w+)\.py$"
+)
 _CELERY_TASKS = re.compile(r"(?:^|/)tasks(?:/__init__)?\.py$")
 _DJANGO_SETTINGS = frozenset({"INSTALLED_APPS", "ROOT_URLCONF", "DATABASES", "ALLOWED_HOSTS"})
 _SCRIPT_NAME = re.compile(r"(?:^|/)(?:__main__|main|app|run|server|scripts?/.*|pages/.*)\.py$")
 _LAUNCH = re.compile(
     r"-[mA][\"', ]+([\w.]+)|(?<![\w./-])([a-z_][\w.]*):([a-z_]\w*)"
-    r"|handler\"?: *\"?([\w./]+)\.(\w+)",
+    r"|handler\"? *[:=] *\"?([\w./]+)\.(\w+)",
     re.IGNORECASE,
 )
+# Hosts look for these names in the file that they are pointed at.
+_HOSTED = frozenset({"root_agent", "WorkerSettings"})
 
 
 class Entries:
@@ -45,7 +53,11 @@ class Entries:
     def launched(self) -> Iterator[Entry]:
         listing = self.linker.listing
         for launcher in launchers(listing):
-            for match in _LAUNCH.finditer(uncommented(listing, launcher)):
+            text = uncommented(listing, launcher)
+            is_a_page = listing.roles[launcher] is Role.TEMPLATE
+            for module, name in () if is_a_page else named_code(text):
+                yield from (Entry(path, name) for _, path in self.modules[module])
+            for match in _LAUNCH.finditer(text):
                 module = match[1] or match[2] or match[4].replace("/", ".")
                 for _, path in self.modules[module]:
                     yield Entry(path, match[3] or match[5] or "")
@@ -67,10 +79,28 @@ class Entries:
         scripts -= self._imported(scripts)
         for path in self.files:
             by_django = path in settings or (django and _DJANGO_APP_FILE.search(path))
-            if by_django or (celery and _CELERY_TASKS.search(path)) or _LOADED_WHOLE.search(path):
+            by_scrapy = path.endswith("settings.py") and any(
+                symbol.name == "SPIDER_MODULES" for symbol in self.files[path].symbols
+            )
+            if (
+                by_django
+                or by_scrapy
+                or (celery and _CELERY_TASKS.search(path))
+                or _LOADED_WHOLE.search(path)
+            ):
                 yield Entry(path, "*")
+            elif path.endswith("__init__.py") and self._is_an_add_on(path):
+                yield Entry(path, "*", library=True)
             elif path.endswith("__main__.py") or path in scripts:
                 yield Entry(path)
+            elif "agent" in path or "worker" in path:
+                hosted = (s.name for s in self.files[path].symbols if s.name in _HOSTED)
+                yield from (Entry(path, name) for name in hosted)
+
+    def _is_an_add_on(self, package: str) -> bool:
+        """An Azure function or an Odoo module, which a file beside it declares."""
+        start, roles = package.removesuffix("__init__.py"), self.linker.listing.roles
+        return f"{start}function.json" in roles or f"{start}__manifest__.py" in roles
 
     def _that_may_name(self, name: str) -> list[FileFacts]:
         """A file's words rule out most files sooner than searching each symbol's text would."""
@@ -133,6 +163,10 @@ class Entries:
             module, _, name = target.partition("[")[0].partition(":")
             for path in self.linker.locate(manifest.path, module.strip()):
                 yield Entry(path, name.partition(".")[0].strip() or "*")
+        for runner in ("poe", "pdm", "hatch", "taskipy"):
+            for match in _LAUNCH.finditer(str(table(manifest.document, "tool", runner))):
+                for _, path in self.modules[match[1] or match[2] or ""]:
+                    yield Entry(path, match[3] or "")
         if not manifest.name:
             return
         start = f"{manifest.folder}/" if manifest.folder else ""

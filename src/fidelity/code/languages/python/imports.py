@@ -6,12 +6,15 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from fidelity.code.draft import Draft, line_of, span_of, text_of
-from fidelity.code.facts import MODULE, Export, Import, Kind
+from fidelity.code.facts import EVERY_METHOD, MODULE, Export, Import, Kind
 from fidelity.code.languages.python import OWN_PACKAGE
 from fidelity.code.languages.python.syntax import Call, dotted, strings_in
 
-_LOADERS = frozenset({"import_module", "__import__", "iter_modules", "walk_packages"})
-CALLS = _LOADERS | {"getattr", "globals"}
+_BY_NAME = ("import_module", "__import__", "load_extension")
+_SCANS = ("iter_modules", "walk_packages")
+_LOADERS = frozenset({*_BY_NAME, *_SCANS})
+_BY_PATH = ("spec_from_file_location", "run_path", "SourceFileLoader")
+CALLS = {*_LOADERS, *_BY_PATH, "getattr", "globals", "Page", "Fire"}
 
 NAME_IN_A_STRING = re.compile(
     rb"(?P<path>[a-z_]\w*+(?:(?:\.[A-Za-z_]\w*)+(?::\w+)?|:\w+))"
@@ -19,6 +22,8 @@ NAME_IN_A_STRING = re.compile(
 )
 """A dotted path, as settings and task queues use, or a quoted type."""
 
+_PLUGIN_FOLDERS = "plugins extensions addons cogs skills tools commands".split()
+_MAKER = re.compile(rb"((?:\w+\.)*[A-Z]\w*)\(")
 _OPEN_PATH = re.compile(rb"f.([a-z_]\w*(?:\.\w+)+\.)\{[\w.]+\}.")
 _ANNOTATIONS = ("type", "subscript")
 _TAKE_TYPE_NAMES = ("relationship", "cast", "Nested", "ForwardRef")
@@ -37,6 +42,15 @@ def read(draft: Draft, statements: Iterable[Node], calls: Iterable[Call]) -> Non
             _use_top_level(draft, draft.symbol_at(call.node.start_byte))
         elif call.name in _LOADERS:
             _read_dynamic(draft, call)
+        elif call.name in _BY_PATH:
+            _read_folders(draft, call)
+        elif call.name == "Page" and (page := call.string(0) or "").endswith(".py"):
+            _load_whole(draft, call, page.removesuffix(".py").replace("/", "."))
+        elif call.name == "Fire":  # It makes a command of every function and method.
+            user = draft.symbol_at(call.node.start_byte)
+            _use_top_level(draft, user)
+            for method in [symbol for symbol in draft.symbols if symbol.kind is Kind.METHOD]:
+                draft.use(user, f".{method.name}")
 
 
 def _read_statement(draft: Draft, node: Node) -> None:
@@ -101,9 +115,30 @@ def _use_top_level(draft: Draft, user: int) -> None:
 
 def _read_dynamic(draft: Draft, call: Call) -> None:
     """A module chosen at run time could be any of those that its name's known start allows."""
-    written = call.string(0, "name") if call.name in ("import_module", "__import__") else None
+    written = call.string(0, "name") if call.name in _BY_NAME else None
+    if written and written.endswith(".") and call.name == "load_extension":
+        written += "${}"
     known, *unknown = _NAME.split(written or "${}")
     module = f"{known if known.strip('.') else '.'}*" if unknown else known
+    _load_whole(draft, call, module)
+    if call.name in _SCANS:
+        scanned = text_of(call.argument(0, "path")).removesuffix(".__path__")
+        known_here = [entry for entry in draft.imports if entry.alias == scanned]
+        for entry in known_here:
+            dot = "" if entry.module.endswith(".") or not entry.name else "."
+            _load_whole(draft, call, f"{entry.module}{dot}{entry.name}.*")
+        if not known_here and scanned != "__path__" and "__file__" not in scanned:
+            _read_folders(draft, call)
+
+
+def _read_folders(draft: Draft, call: Call) -> None:
+    """A loader is told its folder from elsewhere, so any that is named for plugins may be it."""
+    for folder in _PLUGIN_FOLDERS:
+        if folder[:-1].encode() in draft.source or folder == "plugins":
+            _load_whole(draft, call, f"{folder}.*")
+
+
+def _load_whole(draft: Draft, call: Call, module: str) -> None:
     where = line_of(call.node), draft.symbol_at(call.node.start_byte)
     draft.imports.append(Import(module, "", "", *where, whole=True, guessed=True))
 
@@ -119,3 +154,14 @@ def _read_getattr(draft: Draft, call: Call) -> None:
         for sibling in draft.symbols:
             if sibling.parent == holder and sibling.name.startswith(start):
                 draft.use(symbol, f".{sibling.name}")
+    elif _is_called(call.node):
+        # So can a call on an instance, if the file shows what it is an instance of.
+        held = text_of(call.argument(0)).encode()
+        assigned = [*draft.source.split(held + b" = ")[1:], *draft.source.split(held + b"=")[1:]]
+        for maker in filter(None, map(_MAKER.match, assigned)):
+            draft.use(symbol, maker[1].decode() + EVERY_METHOD)
+
+
+def _is_called(node: Node) -> bool:
+    """Or kept in a variable, to be called later."""
+    return node.parent is not None and node.parent.type in ("call", "assignment")

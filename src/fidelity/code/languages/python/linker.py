@@ -72,11 +72,17 @@ class PythonLinker(Linker):
         is_package = importer.endswith("__init__.py")
         if usable := [c for c in near or far if c[1] != importer or is_package]:
             return [max(usable, key=lambda c: (c in far, len(c[0])))[1]]
+        if len(candidates) == 1 and module not in self._installed and self._sets_path(importer):
+            return [candidates[0][1]]
         tail = module.replace(".", "/")
         alike = self._folders_by_name.get(tail.rpartition("/")[2], ())
         folders = [f for f in alike if f == tail or f.endswith(f"/{tail}")]
         closest = max(folders, key=lambda f: len(posixpath.commonprefix([f, importer])), default="")
         return self._at(closest) if closest and "__init__.py" not in self._at(closest)[0] else ()
+
+    def _sets_path(self, importer: str) -> bool:
+        """Whether the file may put any folder on `sys.path`."""
+        return any(entry.module == "sys" for entry in self.files[importer].imports)
 
     def _relative(self, importer: str, module: str) -> str:
         name = module.lstrip(".")
@@ -94,7 +100,9 @@ class PythonLinker(Linker):
         if not package.strip("."):
             holders = self.locate(importer, package or ".") or [importer]
         elif not (holders := self.locate(importer, package)):
-            return ()
+            if "." in package or package in self._installed:
+                return ()
+            return [path for path in self.files if f"/{package}/" in f"/{path}"]
         elif holders[0].endswith(f"{package.rpartition('.')[2]}.py"):
             return holders
         folder = posixpath.dirname(holders[0])

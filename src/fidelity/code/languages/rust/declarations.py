@@ -36,7 +36,8 @@ _SCALARS = ("integer_literal", "float_literal", "boolean_literal")
 _EXPORTING = frozenset(
     "no_mangle export_name wasm_bindgen napi pymodule export ctor dtor proc_macro launch event "
     "proc_macro_derive proc_macro_attribute mobile_entry_point panic_handler global_allocator "
-    "entry interrupt exception main program contractimpl entry_point pg_extern".split()
+    "entry interrupt exception main program contractimpl entry_point pg_extern "
+    "distributed_slice".split()
 )
 # Attributes that leave it to other code to name the item. Any other may register it somewhere.
 _PLAIN = frozenset(

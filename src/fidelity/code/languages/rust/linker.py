@@ -190,6 +190,9 @@ class RustLinker(Linker):
         documented = "docs.rs" in str(package.get("documentation")) or table(
             package, "metadata", "docs"
         )
+        is_linked_to = "cdylib" in str(table(manifest.document, "lib").get("crate-type"))
+        if is_linked_to and "tauri" not in manifest.dependencies:
+            return True
         return bool(documented) or any(path.startswith(examples) for path in self.files)
 
 

@@ -6,8 +6,10 @@ import tree_sitter_rust
 from tree_sitter import Tree
 
 from fidelity.code.draft import Draft, text_of
+from fidelity.code.facts import Import
 from fidelity.code.languages import frameworks_of
 from fidelity.code.languages.rust import declarations, imports, testing
+from fidelity.code.languages.rust.linker import DECLARED
 from fidelity.code.languages.trees import Captures, capture, parser_for
 
 _QUERY = """
@@ -33,6 +35,8 @@ _QUERY = """
 """
 _NAMED_IN_STRING = re.compile(r'\b(\w+)\s*=\s*"([A-Za-z_][\w:]*)(?:\(\))?"')
 _NOT_CODE = frozenset("rename rename_all alias name tag content feature doc long short".split())
+_INCLUDE = re.compile(rb'include!\(\s*"([\w./-]+\.rs)"')
+_ROUTE_VARIANT = re.compile(rb"#\[route\(.*?\)\]\s*(\w+)")
 _FORMATTED_CONSTANT = re.compile(rb"(?<!{){([A-Z][A-Z\d_]*)[:}]")
 
 
@@ -47,9 +51,18 @@ def read(draft: Draft) -> Tree:
     imports.read(draft, found)
     testing.read(draft, found.get("macro", ()), found.get("call", ()))
     _read_names_in_strings(draft, found)
+    _read_generated_uses(draft)
     for framework in frameworks_of("rust"):
         framework.read(draft, found, defined)
     return tree
+
+
+def _read_generated_uses(draft: Draft) -> None:
+    """What `include!` pastes in, and the components that Dioxus names after a router's variants."""
+    for match in _INCLUDE.finditer(draft.source):
+        draft.imports.append(Import(DECLARED + match[1].decode(), "*", guessed=True))
+    for match in _ROUTE_VARIANT.finditer(draft.source) if b"Routable" in draft.source else ():
+        draft.use(draft.symbol_at(match.start()), match[1].decode())
 
 
 def _read_names_in_strings(draft: Draft, found: Captures) -> None:

@@ -9,12 +9,13 @@ from fidelity.code.facts import HTTP_METHODS, Mount, Route, Trigger
 from fidelity.code.languages.python.syntax import Call, Parsed, dotted, strings_in
 
 _VERBS = frozenset(map(str.lower, HTTP_METHODS))
-_APPS = frozenset({"FastAPI", "Flask", "Starlette", "Quart", "Sanic", "FastMCP", "Celery"})
+_APPS = frozenset("FastAPI Flask Starlette Quart Sanic Litestar FastMCP Celery Chalice".split())
+_HOSTED_APPS = frozenset({"modal.App", "rx.App", "dg.Definitions", "Definitions"})
 _ROUTERS = frozenset({"APIRouter", "Blueprint"})
 _MOUNTS = frozenset({"include_router", "register_blueprint", "add_router", "mount"})
 _ROUTES = frozenset({"add_api_route", "add_url_rule", "add_route", "add_resource"})
 _WIRING = _MOUNTS | _ROUTES | {"add_middleware"}
-CALLS = _APPS | _ROUTERS | _WIRING | {"Api"}
+CALLS = _APPS | _ROUTERS | _WIRING | {"Api", "App", "Definitions"}
 
 
 def read(draft: Draft, parsed: Parsed) -> None:
@@ -50,7 +51,7 @@ def _methods(call: Call) -> list[str]:
 
 def _read_calls(draft: Draft, calls: Iterable[Call]) -> None:
     for call in calls:
-        if call.name in _APPS:
+        if call.name in _APPS or call.callee in _HOSTED_APPS:
             # A server is told of the app, or of its factory, on a command line.
             draft.symbols[draft.symbol_at(call.node.start_byte)].trigger = Trigger.ENTRY
         elif call.name in _ROUTERS and call.target:
