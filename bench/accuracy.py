@@ -19,7 +19,7 @@ import clones
 from measuring import FIDELITY, report
 
 LABELS = Path(__file__).resolve().with_name("labels")
-ONCE_BLIND = {f"held-out-{number}" for number in range(4, 10)}
+ONCE_BLIND = {f"held-out-{number}" for number in range(4, 11)}
 ABSENT = {"stub", "unreachable", "missing"}
 NOTICED = {*ABSENT, "partial"}
 
@@ -135,7 +135,7 @@ def main() -> int:
     print(f"Checking {len(plans)} plans", flush=True)
     tasks = judged(options.clones, plans, options.jobs)
     once_blind = [task for task in tasks if task.label_set in ONCE_BLIND]
-    columns = {} if options.labels else {"held-out-4 to held-out-9": once_blind}
+    columns = {} if options.labels else {"held-out-4 to held-out-10": once_blind}
     met = [meets_aims(*column) for column in (columns | {"All": tasks}).items()]
     print_doubts(tasks)
     if not options.labels:

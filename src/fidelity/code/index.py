@@ -29,6 +29,7 @@ T = TypeVar("T")
 
 _SYMBOLS_WORTH_A_CORE = 3_000
 _LEFTOVER = re.compile(r"[._ -](?:old|backup|bak|copy|orig|original)(?=\.\w+$)")
+_SHELVED = re.compile(r"_(?:backups?|old|archived?)/")
 _GENERATED = re.compile(r"/(?:gen|generated|pb|proto|oapi)(?:/|$)")
 
 
@@ -67,9 +68,10 @@ class CodeIndex:
 
     @cached_property
     def _leftovers(self) -> frozenset[str]:
-        """An `app_old.py` beside `app.py` could be run, and is not."""
+        """An `app_old.py` beside `app.py` could be run, and is not. Nor is a shelved folder."""
         twins = {path: _LEFTOVER.sub("", path) for path in self.files}
-        return frozenset(path for path, twin in twins.items() if twin != path and twin in twins)
+        copies = (path for path, twin in twins.items() if twin != path and twin in twins)
+        return frozenset([*copies, *filter(_SHELVED.match, self.files)])
 
     @cached_property
     def entry_files(self) -> frozenset[str]:

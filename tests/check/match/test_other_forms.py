@@ -67,3 +67,34 @@ def test_a_schema_library_leads_no_test_to_the_product(judged, project):
     """
     project.write(SITE | {"tests/session.test.js": suite})
     assert judged("Write session tests in tests/session.test.js").finding == "stub"
+
+
+def test_a_page_that_only_says_coming_soon_is_a_stub(judged, project):
+    project.write(
+        {
+            "package.json": '{"dependencies": {"next": "15"}}',
+            "app/reports/page.tsx": "export default function Reports() {\n"
+            "  return <div>Coming soon</div>;\n}",
+        }
+    )
+    assert judged("Create the /reports page").finding == "stub"
+
+
+def test_a_program_in_a_shelved_folder_does_not_run(judged, project):
+    program = "def {0}():\n    print(input().upper())\n\nif __name__ == '__main__':\n    {0}()\n"
+    project.write(
+        {"main.py": program.format("shout"), "_backup/v1/main.py": program.format("whisper")}
+    )
+    assert judged("Implement `whisper`").finding == "unreachable"
+
+
+def test_a_manifest_may_name_a_module_that_lies_inside_a_package(judged, project):
+    project.write(
+        {
+            "pyproject.toml": '[project]\nname = "till"\n[project.scripts]\ntill = "till.cli:run"',
+            "src/__init__.py": "",
+            "src/till/__init__.py": "",
+            "src/till/cli.py": "def run():\n    print(input().upper())\n",
+        }
+    )
+    assert judged("Implement `run` in src/till/cli.py").finding == "delivered"

@@ -5,7 +5,6 @@ from functools import cached_property
 
 from fidelity.check.match.corpus import Corpus
 from fidelity.check.match.dangling import behind_a_lost_init
-from fidelity.check.match.unfollowed import behind_unfollowed_imports
 from fidelity.code.linking import Ref
 from fidelity.code.roles import Role
 
@@ -30,17 +29,11 @@ class BlindSpots:
             return f"may be used by `{user}`, which is not parsed"
         if lost := self._behind_a_lost_init.get(ref.path):
             return f"may be used through `{lost}`, which is absent"
-        if module := self._behind_unfollowed_imports.get(ref):
-            return f"may be used through an import of `{module}`, which could not be followed"
         return ""
 
     @cached_property
     def _behind_a_lost_init(self) -> dict[str, str]:
         return behind_a_lost_init(self.corpus)
-
-    @cached_property
-    def _behind_unfollowed_imports(self) -> dict[Ref, str]:
-        return behind_unfollowed_imports(self.index, self.running_files)
 
     def _has_entry_point(self, path: str) -> bool:
         language = self.index.files[path].language

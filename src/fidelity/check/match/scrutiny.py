@@ -26,13 +26,15 @@ class Scrutiny:
 
     def of(self, ask: Ask, part: Part) -> Part:
         """The part as it was, unless its file gives reason to doubt it."""
-        path = part.places[0].path if part.found and part.places else ""
+        is_there = part.found or part.finding is Finding.PARTIAL
+        path = part.places[0].path if is_there and part.places else ""
         if path not in self.index.files or self.index.files[path].test or ask.wants_placeholder:
             return part
-        if "page" in ask.title.roles and is_a_bare_page(
-            self.substance.corpus, path, ask.title.text
-        ):
+        is_a_page = "page" in ask.title.roles and (part.found or bool(part.refs))
+        if is_a_page and is_a_bare_page(self.substance.corpus, path, ask.title.text):
             return Part(Finding.STUB, f"`{path}` only shows fixed text", part.places, part.refs)
+        if not part.found:
+            return part
         functions = {ref: s for ref, s in self.index.symbols(path) if _does_work(s)}
         about = _stems_of(ask)
         nearness = {ref: len(about.intersection(stems(s.name))) for ref, s in functions.items()}

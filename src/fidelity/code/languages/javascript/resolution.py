@@ -71,7 +71,7 @@ class Resolver:
         if not self._installed.isdisjoint((first, "/".join([first, *rest[:1]]))):
             return []
         tails = [[name, *rest]] if rest or name != first else []
-        tails += [rest] if rest and name != first and package.document else []
+        tails += [rest] if rest and (name != first or rest[1:]) and package.document else []
         tails += [["payload.config"]] if module == "@payload-config" else []
         return next(filter(None, (self._ending_in("/".join(tail)) for tail in tails)), [])
 

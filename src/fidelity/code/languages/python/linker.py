@@ -72,7 +72,9 @@ class PythonLinker(Linker):
         is_package = importer.endswith("__init__.py")
         if usable := [c for c in near or far if c[1] != importer or is_package]:
             return [max(usable, key=lambda c: (c in far, len(c[0])))[1]]
-        if len(candidates) == 1 and module not in self._installed and self._sets_path(importer):
+        # A dotted name is too particular to fit by chance, as under a stray `src/__init__.py`.
+        is_unclaimed = len(candidates) == 1 and module.partition(".")[0] not in self._installed
+        if is_unclaimed and ("." in module or self._sets_path(importer)):
             return [candidates[0][1]]
         tail = module.replace(".", "/")
         alike = self._folders_by_name.get(tail.rpartition("/")[2], ())
@@ -81,8 +83,9 @@ class PythonLinker(Linker):
         return self._at(closest) if closest and "__init__.py" not in self._at(closest)[0] else ()
 
     def _sets_path(self, importer: str) -> bool:
-        """Whether the file may put any folder on `sys.path`."""
-        return any(entry.module == "sys" for entry in self.files[importer].imports)
+        """Whether the file may put any folder on `sys.path`. A manifest cannot."""
+        imports = self.files[importer].imports if importer in self.files else ()
+        return any(entry.module == "sys" for entry in imports)
 
     def _relative(self, importer: str, module: str) -> str:
         name = module.lstrip(".")

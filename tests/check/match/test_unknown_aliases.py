@@ -28,10 +28,7 @@ def shop(module, dependencies=""):
 )
 def test_code_behind_an_unknown_alias_is_not_accused(judged, project, module):
     project.write(shop(module))
-    for task in (CHART, SCALE):
-        judgement = judged(task)
-        assert judgement.finding == "undetermined"
-        assert f"an import of `{module}`, which could not be followed" in judgement.reason
+    assert [judged(task).finding for task in (CHART, SCALE)] == ["delivered", "delivered"]
 
 
 def test_what_that_code_never_uses_is_still_unreachable(judged, project):
@@ -55,21 +52,21 @@ def test_an_import_of_something_else_excuses_nothing(judged, project, module, de
 
 @pytest.mark.parametrize(
     ("package", "finding"),
-    [("shop", "undetermined"), ("money_kit", "unreachable"), ("email", "unreachable")],
+    [("shop", "delivered"), ("money_kit", "unreachable"), ("email", "unreachable")],
 )
-def test_a_python_package_may_be_installed_under_another_name(judged, project, package, finding):
+def test_a_stray_init_hides_no_package_unless_its_name_is_taken(judged, project, package, finding):
     project.write(
         {
             "requirements.txt": "Money-Kit\n",
             "main.py": f"""
-                from {package}.billing.tax import tax_on
+                from {package}.tax import tax_on
 
                 if __name__ == "__main__":
                     print(tax_on(3))
             """,
-            "lib/__init__.py": "",
-            "lib/billing/__init__.py": "",
-            "lib/billing/tax.py": "def tax_on(price):\n    return round(price * 0.2, 2)\n",
+            "src/__init__.py": "",
+            f"src/{package}/__init__.py": "",
+            f"src/{package}/tax.py": "def tax_on(price):\n    return round(price * 0.2, 2)\n",
         }
     )
-    assert judged("Implement `tax_on` in lib/billing/tax.py").finding == finding
+    assert judged("Implement `tax_on`").finding == finding
