@@ -85,12 +85,13 @@ def measure(project: Project, runs: int) -> list[Target]:
                 sys.exit(f"No test of {project.name} proved anything, so there is nothing to time.")
             return seconds
 
+        if runs > 1:
+            plainly()  # It warms the runner's own cache, for both sides.
         first = checked("--run")
         reused = statistics.median(checked("--run") for _ in range(runs))
         if runs == 1:
             plain, again = plainly(), first
         else:
-            plainly()  # It warms the runner's own cache.
             # They take turns, so that a busy spell slows them alike.
             rounds = [(plainly(), checked("--fresh")) for _ in range(runs)]
             plain, again = map(statistics.median, zip(*rounds, strict=True))

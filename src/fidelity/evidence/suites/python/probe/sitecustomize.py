@@ -18,6 +18,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import ast
     from types import CodeType, FrameType
+    from typing import Any
 
 # These compile a function's bytecode or source themselves, and would not understand a probe.
 _COMPILERS = ("jit", "vectorize", "script", "kernel", "cfunc", "stencil", "cython")
@@ -100,13 +101,28 @@ def _with_probes(source: bytes, path: str, slots: dict[int, int]) -> ast.Module:
             continue
         lines = [node.lineno, *(one.lineno for one in node.decorator_list)]
         for slot in [slots[line] for line in lines if line in slots][:1]:
-            # The name is gone while Python shuts down, and where a pickled function arrives.
-            probe = ast.parse(f"try: __fidelity__[{slot}] = 1\nexcept NameError: pass").body[0]
-            at = 0 if ast.get_docstring(node) is None else 1
-            for part in ast.walk(probe):
-                ast.copy_location(part, node.body[min(at, len(node.body) - 1)])
-            node.body.insert(at, probe)
+            at = 0 if ast.get_docstring(node, clean=False) is None else 1
+            node.body.insert(at, _probe(slot, node.body[min(at, len(node.body) - 1)]))
     return tree
+
+
+def _probe(slot: int, beside: ast.stmt) -> ast.Try:
+    """`try: __fidelity__[slot] = 1`, with `except NameError: pass`. To parse that is slower.
+
+    The name is gone while Python shuts down, and where a pickled function arrives.
+    """
+    import ast
+
+    place: Any = {name: getattr(beside, name) for name in beside._attributes}
+    index: Any = ast.Constant(slot, **place)
+    if sys.version_info < (3, 9):  # noqa: UP036 (this runs in the project's Python)
+        index = ast.Index(index)
+    flags = ast.Name("__fidelity__", ast.Load(), **place)
+    flag = ast.Subscript(flags, index, ast.Store(), **place)
+    gone = ast.Name("NameError", ast.Load(), **place)
+    setting = ast.Assign([flag], ast.Constant(1, **place), **place)
+    handler = ast.ExceptHandler(gone, None, [ast.Pass(**place)], **place)
+    return ast.Try([setting], [handler], [], [], **place)
 
 
 def _trace_script(slots: dict[int, int]) -> None:
