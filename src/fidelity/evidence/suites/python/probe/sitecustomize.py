@@ -115,7 +115,7 @@ def _probe(slot: int, beside: ast.stmt) -> ast.Try:
 
     place: Any = {name: getattr(beside, name) for name in beside._attributes}
     index: Any = ast.Constant(slot, **place)
-    if sys.version_info < (3, 9):  # noqa: UP036 (this runs in the project's Python)
+    if sys.version_info < (3, 9):
         index = ast.Index(index)
     flags = ast.Name("__fidelity__", ast.Load(), **place)
     flag = ast.Subscript(flags, index, ast.Store(), **place)
