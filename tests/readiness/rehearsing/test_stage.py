@@ -250,3 +250,22 @@ def test_pages_and_restarts_up_to_their_limits(project, monkeypatch, offline_chr
         # A path that brings it down is tried twice.
         probes = rehearsed(crash, limits.REHEARSAL_RESTARTS // 2 + past).probes
         assert any(one.status == 200 for one in probes) != past
+
+
+def test_an_error_after_a_late_drawing_is_seen(project):
+    need("chromium", apt=["chromium"])
+    script = (
+        "setTimeout(() => { root.textContent = 'Shop';"
+        " fetch('/slow').then(() => { throw new Error('no stock') }) }, 900)"
+    )
+    page = json.dumps(f"<div id=root></div><script>{script}</script>")
+    server = f"""
+        require("http").createServer((request, response) => {{
+          if (request.url === "/slow") return setTimeout(() => response.end(), 400);
+          response.setHeader("content-type", "text/html").end({page});
+        }}).listen(process.env.PORT);
+    """
+    with Stage(project.root) as stage:
+        result = stage.rehearse(app_of(project, Stack.EXPRESS, FILES | {"app.js": server}))
+    home = next(probe for probe in result.probes if probe.path == "/")
+    assert home.page.errors == ("Error: no stock",)

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 _SETTLING_MILLISECONDS = 2500
 _MOST_OF_A_KIND = 20
 _PARTS = ("script", "stylesheet", "font", "image")
+_ASKED_BY_CODE = ("fetch", "xhr")
+_NEXT_TURN = "() => new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 _NOTE_VIOLATIONS = """
     window.__blocked = [];
     document.addEventListener("securitypolicyviolation", (event) => {
@@ -128,6 +130,10 @@ async def _view(browser: "Browser", origin: str, path: str) -> PageView:
 async def _load(page: "Page", url: str) -> tuple[bool, list[str]]:
     from playwright.async_api import Error
 
+    waiting: set[Request] = set()
+    page.on("request", lambda it: waiting.add(it) if it.resource_type in _ASKED_BY_CODE else None)
+    page.on("requestfinished", lambda request: waiting.discard(request))
+    page.on("requestfailed", lambda request: waiting.discard(request))
     await page.add_init_script(_NOTE_VIOLATIONS)
     await page.goto(url, wait_until="domcontentloaded", timeout=limits.PROBE_SECONDS * 1000)
     with suppress(Error):  # A page that polls never falls quiet.
@@ -137,5 +143,14 @@ async def _load(page: "Page", url: str) -> tuple[bool, list[str]]:
         with suppress(Error):  # A script may be leading on to another page.
             if has_content := await page.evaluate(_HAS_CONTENT):
                 break
+        await asyncio.sleep(0.1)
+    # A slow machine can look idle before the page is drawn. What it then asks for may fail, and
+    # an error that only some rehearsals saw would be blamed on a fix.
+    for _ in range(_SETTLING_MILLISECONDS // 100):
+        was_waiting = bool(waiting)
+        with suppress(Error):
+            await page.evaluate(_NEXT_TURN)
+        if not was_waiting and not waiting:
+            break
         await asyncio.sleep(0.1)
     return has_content, await page.evaluate("window.__blocked ?? []")
