@@ -260,10 +260,10 @@ def test_an_error_after_a_late_drawing_is_seen(project):
     )
     page = json.dumps(f"<div id=root></div><script>{script}</script>")
     server = f"""
-        require("http").createServer((request, response) => {{
-          if (request.url === "/slow") return setTimeout(() => response.end(), 400);
-          response.setHeader("content-type", "text/html").end({page});
-        }}).listen(process.env.PORT);
+        const app = require("express")();
+        app.get("/", (req, res) => res.setHeader("content-type", "text/html").end({page}));
+        app.get("/slow", (req, res) => setTimeout(() => res.end(), 400));
+        app.listen(process.env.PORT);
     """
     with Stage(project.root) as stage:
         result = stage.rehearse(app_of(project, Stack.EXPRESS, FILES | {"app.js": server}))
