@@ -88,20 +88,16 @@ def requests_a_second(url: str, key: str, body: object, connections: int, second
     return float(re.findall(r"Requests/sec: +([\d.]+)", said)[0])
 
 
-def pgbench_inserts(server: PostgresServer, seconds: int) -> float:
-    """The best of several numbers of clients, into a table with only a primary key."""
+def pgbench_inserts(server: PostgresServer, clients: int, seconds: int) -> float:
+    """Into a table with only a primary key."""
     name = server.new_database()
     server.execute("CREATE TABLE rows (seq bigserial PRIMARY KEY, body text)", name)
-    rates = []
     with tempfile.NamedTemporaryFile("w") as file:
         file.write(f"INSERT INTO rows (body) VALUES ('{json.dumps(CHECKPOINT)}')")
         file.flush()
-        for clients in (1, 8):
-            command = [server.programs / "pgbench", "-n", f"-c{clients}", f"-T{seconds}"]
-            said = run([*command, "-f", file.name, server.url(name)])[1]
-            rates.append(float(re.findall(r"tps = ([\d.]+)", said)[0]))
-            print(f"{f'pgbench, {clients} at once':<38}{rates[-1]:7,.0f} a second", flush=True)
-    return max(rates)
+        command = [server.programs / "pgbench", "-n", f"-c{clients}", f"-T{seconds}"]
+        said = run([*command, "-f", file.name, server.url(name)])[1]
+    return float(re.findall(r"tps = ([\d.]+)", said)[0])
 
 
 def median(label: str, rates: list[float]) -> float:
@@ -163,15 +159,17 @@ def main() -> int:
         batch = {"checkpoints": [CHECKPOINT] * BATCH}
         loads = [(empty, CHECKPOINT, CONNECTIONS), (f"{url}/checkpoints", CHECKPOINT, CONNECTIONS)]
         loads.append((f"{url}/checkpoints/batch", batch, 8))
+        # They take turns, since a shared machine's speed can halve within a minute.
         rounds = [
             [requests_a_second(to, key, body, many, seconds) for to, body, many in loads]
+            + [pgbench_inserts(server, clients, seconds) for clients in (8, 1)]
             for _ in range(options.rounds)
         ]
-        bare, single, batches = map(list, zip(*rounds, strict=True))
+        bare, single, batches, together, alone = map(list, zip(*rounds, strict=True))
         bare_rate = median("an empty FastAPI route", bare)
         single_rate = median("single appends", single)
         batched_rate = median(f"appends in batches of {BATCH}", [n * BATCH for n in batches])
-        inserts = pgbench_inserts(server, seconds)
+        inserts = max(median("pgbench, 8 at once", together), median("pgbench, alone", alone))
         if not options.appends:
             cost_of_a_delivery(service, address, key)
         checked = httpx.get(f"{url}/verification", headers={"X-Service-Key": key}, timeout=600)

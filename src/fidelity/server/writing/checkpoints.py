@@ -1,6 +1,7 @@
 """Checkpoints as callers send them, made ready for a group commit."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from fidelity.check.gate import APPROVAL
 from fidelity.ledger.canonical import storable, storable_json
@@ -13,6 +14,7 @@ from fidelity.server.writing.forms import NewCheckpoint
 from fidelity.server.writing.groups import Batch
 from fidelity.server.writing.sessions import Session, name_of, stored_name
 
+_SESSION_OF = attrgetter("project_name", "session_id", "branch", "agent", "model")
 _BLANK = storable(CheckpointRecord(id="", scorecard="", series="", gate_name=""))
 
 
@@ -24,11 +26,10 @@ def batch_of(forms: Sequence[NewCheckpoint], caller: Caller, key: str | None) ->
         _draft(form, new_id() if key is None else id_from("checkpoint", key, str(number)))
         for number, form in enumerate(forms)
     ]
-    sessions = [
-        Session(name_of(form.project_name, form.session_id), form.branch, form.agent, form.model)
-        for form in forms
-    ]
-    return Batch(caller, drafts, sessions, may_be_a_retry=key is not None)
+    # A batch names few sessions, so each is made once.
+    named = list(map(_SESSION_OF, forms))
+    sessions = {it: Session(name_of(*it[:2]), *it[2:]) for it in set(named)}
+    return Batch(caller, drafts, [sessions[it] for it in named], may_be_a_retry=key is not None)
 
 
 def _draft(form: NewCheckpoint, own_id: str) -> Draft:
