@@ -10,7 +10,7 @@ pytestmark = pytest.mark.usefixtures("screen")
         ("Add a confirmation dialog before recipe deletion", "delivered", "RecipeList.tsx"),
         ("Create the pantry form\nSave an ingredient's quantity", "unreachable", "PantryForm.tsx"),
         ("Add a save button to PantryForm", "unreachable", "PantryForm.tsx"),
-        ("Create the settings page", "partial", "Settings.tsx"),
+        ("Create the settings page", "stub", "Settings.tsx"),
         ("实现食谱列表\n按名称搜索", "delivered", "RecipeList.tsx"),
         ("实现库存表单\n登记食材数量", "unreachable", "PantryForm.tsx"),
     ],

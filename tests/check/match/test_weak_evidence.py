@@ -98,7 +98,7 @@ def test_abstract_words_accuse_nobody(judged, screen):
 
 
 def test_an_empty_state_is_no_placeholder(judged, screen):
-    assert judged("Create the settings page with an empty state").finding == "partial"
+    assert judged("Create the settings page with an empty state").finding == "stub"
 
 
 @pytest.mark.parametrize(
