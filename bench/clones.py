@@ -7,6 +7,8 @@ from pathlib import Path
 
 from measuring import not_measured
 
+from fidelity.model.counting import counted
+
 HELP = "a folder with a clone named owner+name for each; PUBLIC_REPOS if not given"
 
 
@@ -32,6 +34,6 @@ def at_hand(clones: Path | None, names: Iterable[str], what: str) -> set[str]:
     found = {name for name in wanted if clones and clone_of(clones, name).is_dir()}
     if absent := [name for name in wanted if name not in found]:
         cause = f"{clones} lacks" if clones else "PUBLIC_REPOS is not set, to a folder with"
-        count = f"{len(absent)} clone{'s' * (len(absent) > 1)}"
+        count = counted(len(absent), "clone")
         not_measured(what, f"{cause} {count}, named owner+name: {', '.join(absent)}")
     return found

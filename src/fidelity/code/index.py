@@ -79,6 +79,11 @@ class CodeIndex:
         return frozenset(marked - self._leftovers | {entry.path for entry in self.entries})
 
     @cached_property
+    def running_files(self) -> frozenset[str]:
+        """Those that are started, or in which some definition runs."""
+        return self.live.files | self.entry_files
+
+    @cached_property
     def is_large(self) -> bool:
         """Enough to repay starting another process."""
         return sum(len(facts.symbols) for facts in self.files.values()) >= _SYMBOLS_WORTH_A_CORE

@@ -17,10 +17,6 @@ class BlindSpots:
         self.corpus = corpus
         self.index = corpus.index
 
-    @cached_property
-    def running_files(self) -> frozenset[str]:
-        return self.index.live.files | self.index.entry_files
-
     def around(self, ref: Ref) -> str:
         """What to say of an idle symbol, if it may run after all."""
         if not self._has_entry_point(ref.path):
@@ -47,7 +43,7 @@ class BlindSpots:
             other.startswith(start)
             and self.index.files[other].language == language
             and not _STARTS_ONLY_A_TOOL.search(other)
-            for other in self.running_files
+            for other in self.index.running_files
         )
 
     def _unparsed_user(self, ref: Ref) -> str:

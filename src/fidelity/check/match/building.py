@@ -202,9 +202,11 @@ class Building:
             return near
         if defined:
             return defined if defined.absent else unsure(f"`{homes[0]}` does not name `{name}`")
-        shorter = [p for p in homes if _is_most_of(self.corpus.title_words(p), words)]
         anywhere = self.names.anywhere(name, clause, homes)
-        if anywhere.finding is Finding.MISSING and shorter and self.substance.file_runs(shorter[0]):
+        if anywhere.finding is not Finding.MISSING:
+            return anywhere
+        shorter = [p for p in homes if _is_most_of(self.corpus.title_words(p), words)]
+        if shorter and self.substance.file_runs(shorter[0]):
             return unsure(f"there is no `{name}`, but its file runs", Location(shorter[0]))
         return anywhere
 

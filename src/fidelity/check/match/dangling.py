@@ -39,7 +39,7 @@ def behind_a_lost_init(corpus: Corpus) -> dict[str, str]:
     folders = {posixpath.dirname(path) for path in python}
     bare = {f.rpartition("/")[2] for f in folders if f and f"{f}/__init__.py" not in index.files}
     behind: dict[str, str] = {}
-    for importer in (p for p in python if p in index.live.files or p in index.entry_files):
+    for importer in (p for p in python if p in index.running_files):
         for entry in index.files[importer].imports:
             if not entry.name or entry.module.rpartition(".")[2] not in bare:
                 continue

@@ -109,10 +109,9 @@ class Documenting:
     def _generated(self, ask: Ask) -> Part | None:
         """Swagger's pages are made by running code, and are in no document."""
         terms = [t for clause in ask.clauses for t in clause.terms if t.label in _GENERATORS]
-        index = self.corpus.index
         for path in sorted(self.corpus.holders(terms[0])) if terms else ():
             place = self.corpus.line_of(path, _SERVES_A_REFERENCE)
-            if place and (path in index.live.files or path in index.entry_files):
+            if place and path in self.corpus.index.running_files:
                 return found(f"`{path}` generates the reference", place)
         return None
 

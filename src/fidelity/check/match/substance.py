@@ -201,7 +201,7 @@ class Substance:
         """Whether any definition in it runs. A file that is not parsed is taken to."""
         if path not in self.index.files:
             return True
-        return path in self._blind_spots.running_files or len(self.index.files[path].symbols) == 1
+        return path in self.index.running_files or len(self.index.files[path].symbols) == 1
 
     def idle(self, label: str, ref: Ref, place: Location) -> Part:
         """The finding for code that no entry point reaches, if the entry points can be trusted."""
