@@ -29,7 +29,7 @@ T = TypeVar("T")
 
 _SYMBOLS_WORTH_A_CORE = 3_000
 _LEFTOVER = re.compile(r"[._ -](?:old|backup|bak|copy|orig|original)(?=\.\w+$)")
-_SHELVED = re.compile(r"_(?:backups?|old|archived?)/")
+SHELVED = re.compile(r"_(?:backups?|old|archived?)/")
 _GENERATED = re.compile(r"/(?:gen|generated|pb|proto|oapi)(?:/|$)")
 
 
@@ -60,7 +60,8 @@ class CodeIndex:
     def entries(self) -> list[Entry]:
         """Entry points known from manifests, conventions and the files that start code."""
         declared = [entry for entry in self._uses.declared if entry.path not in self._leftovers]
-        return [e for e in (*declared, *self._uses.mentioned) if not self.files[e.path].test]
+        mentioned = [entry for entry in self._uses.mentioned if not SHELVED.match(entry.path)]
+        return [entry for entry in (*declared, *mentioned) if not self.files[entry.path].test]
 
     @cached_property
     def _uses(self) -> OutsideUses:
@@ -71,7 +72,7 @@ class CodeIndex:
         """An `app_old.py` beside `app.py` could be run, and is not. Nor is a shelved folder."""
         twins = {path: _LEFTOVER.sub("", path) for path in self.files}
         copies = (path for path, twin in twins.items() if twin != path and twin in twins)
-        return frozenset([*copies, *filter(_SHELVED.match, self.files)])
+        return frozenset([*copies, *filter(SHELVED.match, self.files)])
 
     @cached_property
     def entry_files(self) -> frozenset[str]:

@@ -80,12 +80,12 @@ def test_a_page_that_only_says_coming_soon_is_a_stub(judged, project):
     assert judged("Create the /reports page").finding == "stub"
 
 
-def test_a_program_in_a_shelved_folder_does_not_run(judged, project):
+def test_a_program_in_a_shelved_folder_delivers_nothing(judged, project):
     program = "def {0}():\n    print(input().upper())\n\nif __name__ == '__main__':\n    {0}()\n"
     project.write(
         {"main.py": program.format("shout"), "_backup/v1/main.py": program.format("whisper")}
     )
-    assert judged("Implement `whisper`").finding == "unreachable"
+    assert judged("Implement `whisper`").finding == "missing"
 
 
 def test_a_manifest_may_name_a_module_that_lies_inside_a_package(judged, project):

@@ -211,6 +211,7 @@ generation, generate: generate, create, build, make, gen, new
 detection, detect: detect, check, is, find, scan
 tracking, track: track, record, update, progress, status
 cli, command line: cli, argparse, click, typer, commander, cobra, clap, argv, command
+argument: arg, argv
 flag: flag, option, argument, arg
 parallel, concurrent: parallel, concurrent, gather, spawn, thread, promise all, goroutine,
   wait group
@@ -262,6 +263,8 @@ preference: preference, pref, settings
 cancellation, cancel: cancel, abort
 timeout: timeout, deadline, abort, time out
 logging, logs: log, tracing, slog, winston, pino, structlog, console
+development server, dev server: dev, serve, start, runserver, uvicorn, nodemon
+live reload: reload, watch, serve, hmr, dev, nodemon
 switching, toggle: switch, toggle
 shadcn: shadcn, radix, class variance, cva
 """

@@ -46,6 +46,7 @@ _ASIDE = re.compile(
     r"|\((?:implemented|completed?|mentioned|configured|covered|maps)\b[^)]*\)"
     r"|(?-i: (?:(?:PARTIAL(?:LY)? )?COMPLET(?:ED?|ION)|DEFERRED|SKIPPED|REMOVED) *(?:[-–—(:].*|$))"
     r"|\b(?:as )?per (?:the )?(?:constitution|spec|design|requirements|implementation plan)\b"
+    r"|\b(?:in|per|from|according to) the openapi (?:spec\w*|contract)\b"
     r"|\bfor (?:better|improved|optimal|faster|easier|enhanced) [\w -]{1,40}(?=[,;.]|$)"
     r"|\(~?\d[\d. -]*(?:h|hrs?|hours?|d|days?|weeks?)\)\.?$"
     r"|\b\d+ ?[KM]B gzipped\b"
@@ -88,6 +89,7 @@ _LATIN_LANGUAGE = re.compile(
 # "CORS for frontend requests" is no work on the front end.
 _THE_OTHER_PARTY = re.compile(
     r"(?i)\b(?:for|from) (?:the )?(?:front|back)-? ?end (?=comm|req|acc|call)"
+    r"|^(?:embed|serve|host) (?:the )?(?:\w+ )?front-? ?end"
 )
 _SIDES = {
     Side.FRONT: re.compile(

@@ -45,7 +45,8 @@ _BY_HAND_ANYWHERE = _pattern(
     r"|sign-?off|code review|penetration test\w*|user acceptance|usability test\w*|screen reader"
     r"|^(?:\S+ ){1,2}(?:verified|reviewed)(?:$| with\b)|^ready (?:for|to)"
     r"|^(?:all |\d+ )+tests (?:are )?pass(?:ing)?|(?:production|release)[- ]ready$"
-    r"|cross-(?:browser|device|platform test\w*)"
+    r"|cross-(?:browser|device|platform test\w*)|responsiveness testing"
+    r"|^validate .* with (?:real|actual)[\w -]* (?:usage|users|scenarios|data)"
     r"|(?:security|accessibility|compliance|responsiveness|performance)"
     r" (?:audit|review)|(?:audit|(?:validation|design|architecture) review)$"
     r"|(?:github|gitlab) repo(?:sitory)?|(?:production )?deployment test"
@@ -190,7 +191,7 @@ def _verb_in_tests(text: str, paths: list[str]) -> Verb:
     support = r"(?i)conftest|fixture|setup\.|helper|util|mock|factor(?:y|ies)|__init__|config"
     names = [path.rpartition("/")[2] or path for path in paths]
     if all(re.search(support, name) and not _NAMED_AS_A_TEST.search(name) for name in names):
-        return Verb.SET_UP
+        return Verb.TEST if re.match(r"(?i)write (?:an? )?\w+ tests?:", text) else Verb.SET_UP
     if re.search(r"(?i)\bworkflow|\bci\b", text) and {*map(role_of, paths)} == {Role.CONFIG}:
         return Verb.SET_UP
     is_code = any(role_of(path) in (Role.PARSED, Role.OTHER_CODE) for path in paths)

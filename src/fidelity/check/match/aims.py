@@ -8,6 +8,7 @@ from fidelity.check.asks.ask import Term
 from fidelity.check.match.cases import Cases
 from fidelity.check.match.corpus import Shelf, spelt
 from fidelity.code.linking import Ref
+from fidelity.code.words import stems
 
 
 class Aim(Struct, frozen=True, kw_only=True):
@@ -41,6 +42,15 @@ class Aims:
         near = [path for path in files if not starts.isdisjoint(self._all_words(path))]
         aims = [self.of(path, terms) for path in near or files[-1:]]
         return sorted(aims, key=lambda aim: aim.rank, reverse=True)
+
+    def suites(self, aim: Aim) -> set[str]:
+        """The names of those that its nearest cases stand in."""
+        symbol = self.corpus.index.symbol
+        return {symbol(Ref(aim.path, symbol(case).parent)).name for case in aim.cases}
+
+    def is_a_suite(self, aim: Aim, terms: Sequence[Term]) -> bool:
+        names = (set(stems(suite)) for suite in self.suites(aim))
+        return any(all(spelt(term, name) for term in terms) for name in names)
 
     def _all_words(self, path: str) -> set[str]:
         if path not in self._words:

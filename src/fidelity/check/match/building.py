@@ -15,7 +15,7 @@ from fidelity.check.match.endpoints import unserved_endpoints
 from fidelity.check.match.located import Located
 from fidelity.check.match.names import Names
 from fidelity.check.match.others_routes import is_said_to_be_others
-from fidelity.check.match.parts import Part, add_up, best, found, listed, unsure
+from fidelity.check.match.parts import Part, add_up, best, doubted, found, listed, unsure
 from fidelity.check.match.paths import is_folder, kind_of, resolve
 from fidelity.check.match.prose import Prose, name_term
 from fidelity.check.match.qualifiers import NOT_BUILDING, Qualifiers
@@ -39,6 +39,9 @@ _ADDS_TO = re.compile(
 )
 _A_SIGNATURE = re.compile(r"`?[a-z]+[A-Z_]\w+\([^()]*\)(?:[^`]{1,40}`|`?) ?[:：–—-]")
 _DOES_WORK = stem_set("service component hook page controller endpoint handler")
+_BELOW_HANDLERS = re.compile(
+    r"(?!.*(?:handler|controller)).*/(?:services?|repositor(?:y|ies))/[^/]+$"
+)
 _ALTERNATIVES = re.compile(r"\w[./]\w+[^.]{0,16}(?: or |或者? ?|または ?)`?[\w-]*[./]\w")
 _MAKES = re.compile(
     r"(?i)(?:create|implement|add|build|write|define|develop|expose"
@@ -173,7 +176,7 @@ class Building:
 
     def _name(self, name: str, clause: Clause, homes: Sequence[str]) -> Part:
         if not homes:
-            return self.names.anywhere(name, clause, homes)
+            return _unless_below(clause, self.names.anywhere(name, clause, homes))
         defined = self.names.defined(name, homes, about=clause.terms)
         is_guess = not any(path.endswith(clause.paths) for path in homes)
         if (
@@ -245,6 +248,14 @@ class Building:
         if described.finding is Finding.UNDETERMINED and ask.title.foreign and described.places:
             return [described], []
         return ([described], below) if is_there else (below, [])
+
+
+def _unless_below(clause: Clause, part: Part) -> Part:
+    """A handler and the service that it calls often have one name."""
+    is_a_handler = part.found and bool(part.refs) and "handler" in clause.roles
+    if is_a_handler and _BELOW_HANDLERS.match(part.refs[0].path):
+        return doubted(part, f"`{part.refs[0].path}` is no place for a handler")
+    return part
 
 
 def _is_most_of(title: frozenset[str], name: set[str]) -> bool:

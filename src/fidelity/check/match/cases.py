@@ -1,5 +1,6 @@
 """A project's test cases, and whether they can fail."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from fidelity.model.finding import Finding
 
 ISOLATED = "check only their own code and never touch the product"
 _HELPER_DEPTH = 2
+_GIVES_UP = r"assert False\b|pytest\.fail\(|self\.fail\("
 _STARTS_SPRING = "contextLoads"
 
 
@@ -92,7 +94,18 @@ class Cases:
             return "assert nothing that can fail"
         if self._isolation.is_isolated(case, helpers):
             return ISOLATED
-        return ""
+        return "fail whatever the product does" if self._always_fails(case) else ""
+
+    def _always_fails(self, case: Ref) -> bool:
+        """As one does that was written before the code, and never finished."""
+        symbol = self.index.symbol(case)
+        if not case.path.endswith(".py") or not self.corpus.shows(case.path, _GIVES_UP):
+            return False
+        lines = self.corpus.code(case.path).split("\n")[symbol.line - 1 : symbol.end_line]
+        depth = len(lines[0]) - len(lines[0].lstrip())
+        in_its_body = re.compile(rf" {{{depth + 4}}}(?:{_GIVES_UP})")
+        may_leave = any(re.match(r"\s*return\b", line) for line in lines)
+        return not may_leave and any(map(in_its_body.match, lines))
 
     def _with_helpers(self, case: Ref) -> list[Ref]:
         """A case, its closures, and the test helpers that it calls."""

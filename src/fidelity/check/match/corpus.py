@@ -12,7 +12,7 @@ from fidelity.check.asks.ask import Term
 from fidelity.check.match.phrases import Phrases
 from fidelity.check.match.sides import Sides
 from fidelity.code.facts import Kind
-from fidelity.code.index import CodeIndex
+from fidelity.code.index import SHELVED, CodeIndex
 from fidelity.code.linking import Ref
 from fidelity.code.roles import Role, is_test_path
 from fidelity.code.spans import blanked
@@ -72,7 +72,7 @@ class Corpus:
         data = Role.DATA
         for path, role in index.listing.roles.items():
             is_paper = role is data or path in plans or _PLANS.search(path)
-            if not is_paper and not _TOOLS_REPORT.fullmatch(path):
+            if not (is_paper or _TOOLS_REPORT.fullmatch(path) or SHELVED.match(path)):
                 self.shelf_of[path] = self._shelf(path, role)
                 self.shelves[self.shelf_of[path]].append(path)
         self.sides = Sides(index, self.shelf_of)

@@ -15,9 +15,11 @@ from fidelity.check.match.prose import Hit, Prose, name_term
 from fidelity.check.match.rivals import clear_winner, is_abreast, narrow_winner
 from fidelity.check.match.substance import Substance
 from fidelity.check.match.wording import Wording, pairs_in
+from fidelity.code.facts import Kind
 from fidelity.code.words import IDEOGRAPH, stem_set
 from fidelity.model.finding import Finding
 
+_HOLDS_SETTINGS = re.compile(r"(?:^|/)environments?[/.]")
 _FEW_WORDS = 25
 _NOTHING_CHANGES = re.compile(
     r"(?i)\b(?:behaves?|works?|looks?|runs?) (?:\w+ ){0,2}as (?:\w+ ){0,2}"
@@ -50,13 +52,27 @@ class Described:
             return named
         lead = title or max(below, key=lambda answer: answer.score)
         if (title or len(below) > 1) and (idle := clear_winner(lead, below)):
-            return self._of_idle(idle)
+            return self._unless_beside_it(title, below, idle)
         if title and (lack := self.lacks.whole(ask, title, below)):
             return self._unless_said(ask, title, lack)
         if lead.working is None:
             words = listed([term.label for term in lead.terms], "and")
             return unsure(f"no running code was found for {words}")
         return self._weighed(ask, lead, lead.working, below)
+
+    def _unless_beside_it(self, title: Answer | None, below: Sequence[Answer], idle: Hit) -> Part:
+        """The finding for idle code, unless it is too little of the task to accuse it."""
+        part = self._of_idle(idle)
+        if part.finding is not Finding.UNREACHABLE:
+            return part
+        if title is None and sum(answer.is_idle for answer in below) < 2:
+            return unsure(f"{part.reason}, though it is only one of the steps", *part.places)
+        is_data = idle.ref and self.substance.index.symbol(idle.ref).kind is Kind.VARIABLE
+        if is_data and _HOLDS_SETTINGS.search(idle.path):
+            return unsure(
+                f"`{idle.path}` has the settings, and may be read by a build", *part.places
+            )
+        return part
 
     def _weighed(self, ask: Ask, lead: Answer, hit: Hit, below: Sequence[Answer]) -> Part:
         """For a task that running code has some of the words of."""

@@ -9,6 +9,7 @@ from fidelity.check.match.corpus import Corpus, Shelf, spelt, title_of
 from fidelity.check.match.parts import Part, add_up, best, found, listed, missing, unsure
 from fidelity.check.match.paths import resolve
 from fidelity.check.match.prose import all_terms
+from fidelity.check.match.readmes import doubt_about
 from fidelity.code.words import stem_set, stems
 from fidelity.model.finding import Finding, Judgement
 from fidelity.model.location import Location
@@ -77,7 +78,10 @@ class Documenting:
             return Part(Finding.STUB, f"`{path}` is all but empty", (Location(path),))
         absent = [term for term in terms if is_telling(term) and not self.corpus.has(path, term)]
         if len(absent) * 2 <= max(1, sum(map(is_telling, terms))) or ask.title.foreign:
-            return found(f"`{path}` is there and covers it", self.corpus.place_of(path, terms))
+            place = self.corpus.place_of(path, terms)
+            if doubt := doubt_about(self.corpus, ask, path):
+                return unsure(f"`{path}` is there, but {doubt}", place)
+            return found(f"`{path}` is there and covers it", place)
         reason = f"`{path}` is there, but does not mention {listed([t.label for t in absent])}"
         certain = len(absent) == len(terms) > 1
         return (missing if certain else unsure)(reason, Location(path))

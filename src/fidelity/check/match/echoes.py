@@ -18,7 +18,7 @@ from fidelity.model.location import Location
 _FILES_READ = 12
 _SURELY_KEPT = 6
 """The letters of a stem that all its words share."""
-_PUT_OFF = stem_set("todo fixme future later yet would placeholder")
+PUT_OFF = stem_set("todo fixme future later yet would placeholder")
 
 
 def echo(corpus: Corpus, terms: Sequence[Term], lacking: Sequence[Term]) -> Location | None:
@@ -37,7 +37,7 @@ def echo(corpus: Corpus, terms: Sequence[Term], lacking: Sequence[Term]) -> Loca
         for number, words in chain(*(_lines_with(corpus, path, start) for start in starts)):
             said = [term for term in terms if spelt(term, words)]
             is_most = len(said) > 1 and 2 * len(said) >= len(terms)
-            if is_most and words.isdisjoint(_PUT_OFF) and any(term in unseen for term in said):
+            if is_most and words.isdisjoint(PUT_OFF) and any(term in unseen for term in said):
                 return Location(path, number)
     return None
 

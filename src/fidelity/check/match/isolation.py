@@ -27,7 +27,10 @@ _LOADED = re.compile(r"""\b(?:from|import) ["']([^"']+)""")
 _REACHES_OUT = re.compile(
     r"\b(?:require|import|fetch|request|eval|\w+Actual) ?\(|\b(?:page|browser|cy|wx|uni)\.\w+\("
 )
-_OWN_SUBJECT = re.compile(r"(?m)^(?:export )?(?:class [A-Z]|(?:const|function) Mock[A-Z])")
+_OWN_SUBJECT = re.compile(
+    r"(?m)^(?:export )?(?:class [A-Z]|(?:const|function) Mock[A-Z])"
+    r"|^\s*const mock[A-Z]\w* = \{\s*async \w+\("
+)
 _OF_THE_SCREEN = frozenset("screen render document window".split())
 _WAYS_OUT = frozenset("open exec eval __import__ Class".split())
 _GO_CLIENT = re.compile(r"\bhttp\.(?:Get|Post|PostForm|Head|Client|DefaultClient)\b")

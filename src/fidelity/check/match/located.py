@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from fidelity.check.asks.ask import Clause, Term, Verb
 from fidelity.check.match.answers import is_telling
@@ -22,6 +23,10 @@ from fidelity.model.finding import Finding
 from fidelity.model.location import Location
 
 _A_PACKAGE = re.compile(r"/(?:index\.[jt]s|__init__\.py|mod\.rs)$")
+_ONLY_LAYS_OUT = re.compile(r"(?i)structure|director|folder|layout|skeleton|scaffold|package")
+_MIGRATIONS = re.compile(r"(?:migrations?|alembic|versions)/\W*$")
+_RUNS_THEM = re.compile(r"/(?:env\.py|__init__\.py|script\.py\.mako|README)$")
+_OF_MIGRATING = stem_set("migration database table sql")
 _ENOUGH = 0.66
 _A_LIST = 5
 _KINDS_OF_FILE = stem_set("skeleton shell boilerplate dataset loader bootstrap")
@@ -52,8 +57,17 @@ class Located:
         if is_a_guess and part.found and not part.refs and _A_PACKAGE.search(readable[0]):
             # The module grew into a package, whose root only passes its files on.
             return self.part(clause, f"{posixpath.dirname(readable[0])}/")
-        if is_a_guess and part.finding is Finding.UNREACHABLE:
-            return self._namesake_that_runs(part) or part
+        if part.finding is Finding.STUB and not any(
+            map(str.strip, map(self.corpus.code, readable))
+        ):
+            # An empty file may be left from a layout that was given up.
+            elsewhere = self.relocated.elsewhere(clause, hint)
+            if elsewhere and not elsewhere.absent:
+                reason = f"{part.reason}, but `{elsewhere.places[0].path}` may do its work"
+                return unsure(reason, *part.places, *elsewhere.places)
+        if part.finding is Finding.UNREACHABLE:
+            namesake = self._namesake_that_runs(part) if is_a_guess else None
+            return namesake or self.relocated.inlined.twin(clause, hint, part) or part
         return part
 
     def _is_a_sketch(self, path: str, hint: str) -> bool:
@@ -80,11 +94,25 @@ class Located:
         return found(f"`{hint}` is there", Location(files[0]))
 
     def _in_folder(self, clause: Clause, hint: str, files: Sequence[str]) -> Part:
+        product = [path for path in files if self.corpus.shelf_of[path] is not Shelf.TEST]
         if clause.verb is Verb.SET_UP:
-            return found(f"`{hint}` is there", Location(files[0]))
-        product = [path for path in files if self.corpus.shelf_of[path] is not Shelf.TEST] or files
-        code = [path for path in product if self.corpus.names(path)] or product
+            there = found(f"`{hint}` is there", Location(files[0]))
+            is_idle = bool(product) and not any(map(self.substance.file_runs, product))
+            is_for_work = is_idle and not _ONLY_LAYS_OUT.search(clause.text)
+            return doubted(there, "nothing in it runs") if is_for_work else there
+        if _MIGRATIONS.search(hint) and (steps := list(filterfalse(_RUNS_THEM.search, product))):
+            return self._in_migrations(clause, hint, steps)
+        code = [path for path in product if self.corpus.names(path)] or product or files
         return best(self._in_file(clause, path, folder=hint) for path in code)
+
+    def _in_migrations(self, clause: Clause, hint: str, steps: Sequence[str]) -> Part:
+        """Every project with a database has some migration. This one must name its tables."""
+        part = best(self._in_file(clause, path, folder=hint) for path in steps)
+        terms = [t for t in all_terms(clause) if is_telling(t) and not t.foreign and not t.library]
+        tables = [term for term in terms if not spelt(term, _OF_MIGRATING)]
+        if part.found and tables and self.prose.share(tables, steps) == 0:
+            return doubted(part, f"no migration names {listed([term.label for term in tables])}")
+        return part
 
     def _in_file(self, clause: Clause, path: str, folder: str = "") -> Part:
         title = frozenset(stems(" ".join([title_of(path), *path.split("/")[-3:-1]])))

@@ -31,6 +31,7 @@ _MAY_BE_INLINED = stem_set("service usecase repository dao controller")
 _TELLING_FILLER = stem_set("create update detail")
 # Code that has one of these roles says so in its name or its path.
 _PLAYED_OPENLY = _MAY_BE_INLINED | stem_set("endpoint adapter middleware handler")
+_HOLD_DATA = stem_set("model entity schema")
 _HANDLERS = stem_set("view viewset controller handler")
 _MARKUP = frozenset("tsx jsx vue svelte html css scss".split())
 _SEARCHED = (Shelf.PRODUCT, Shelf.CONFIG, Shelf.TEST)
@@ -183,6 +184,10 @@ class Names:
             yield distance, self.substance.of_file(path, frozenset(core))
         for ref, own in self.corpus.names_with(path, core):
             distance = words_apart(core, roles, set(own), around)
+            # A list called `orders`, in a file about other things, is not the code for orders.
+            is_a_value = self.index.symbol(ref).kind is Kind.VARIABLE and len(own) == 1
+            if is_a_value and own.isdisjoint(title) and roles.isdisjoint(_HOLD_DATA):
+                continue
             if distance is not None and self._can_stand_for(ref, name, ui=ui):
                 yield distance, self.substance.of_symbol(ref)
 

@@ -9,6 +9,7 @@ from fidelity.check.asks.named import SOURCE_ROOT
 from fidelity.check.asks.vocabulary import FILLER, ROLES, UI_ROLES
 from fidelity.check.match.answers import is_telling
 from fidelity.check.match.corpus import Shelf, spelt, title_of
+from fidelity.check.match.inlined import Inlined
 from fidelity.check.match.likeness import in_another_layer
 from fidelity.check.match.names import Names
 from fidelity.check.match.parts import Part, doubted, found, missing, stand_in, unsure
@@ -18,9 +19,11 @@ from fidelity.check.match.substance import Substance
 from fidelity.code.roles import Role, role_of, suffix_of
 from fidelity.code.words import stem_set, stems
 from fidelity.model.location import Location
+from fidelity.model.scorecard import SurfaceKind
 
 _OF_ANY_MIGRATION = stem_set("table schema migration init alter up down create add")
 _DOING = stem_set("execute exec run cmd handle")
+_SERVING = stem_set("handler controller route router endpoint api")
 _MARKUP = ("tsx", "jsx", "vue")
 _EXAMPLES = re.compile(r"(?:^|/)examples?/")
 _PAGE = re.compile(r"(?:^|/)(?:pages/.*|app/(?:.*/)?page\.\w+)$")
@@ -35,6 +38,7 @@ class Relocated:
         self.substance = substance
         self.names = names
         self.prose = prose
+        self.inlined = Inlined(names, prose)
         self.corpus = substance.corpus
         self.index = substance.index
 
@@ -64,6 +68,20 @@ class Relocated:
                 return unsure(f"{absent}, but {pieces[0].reason}", *pieces[0].places)
         return self._merged(clause, hint, roles, ui=ui) or self._nowhere(clause, hint)
 
+    def elsewhere(self, clause: Clause, hint: str) -> Part | None:
+        """Running code of the same kind with every word of the subject in one definition."""
+        terms = clause.subject
+        for hit in self.prose.search(terms, [Shelf.PRODUCT]) if len(terms) > 1 else ():
+            if (
+                hit.runs
+                and hit.in_file > 0.99
+                and hit.in_name > 0
+                and _is_alike(hit.path, hint)
+                and suffix_of(hit.path) not in _MARKUP
+            ):
+                return stand_in(f"`{hint}` does not do it", self.prose.place(hit, terms))
+        return None
+
     def _nowhere(self, clause: Clause, hint: str) -> Part:
         # One name says little, unless it is all that the task has to go by.
         names = clause.mentioned if len(clause.mentioned) > 1 or not clause.subject else ()
@@ -74,7 +92,20 @@ class Relocated:
             return unsure(f"`{hint}` does not exist, but all that it names is elsewhere", *places)
         if self._may_be_no_path(hint):
             return unsure(f"`{hint}` is not in the project, and may not be meant as a path")
+        if inlined := self.inlined.part(clause, hint) or self._only_a_role(clause, hint):
+            return inlined
         return missing(f"`{hint}` does not exist, nor anything like it")
+
+    def _only_a_role(self, clause: Clause, hint: str) -> Part | None:
+        """ "The handlers in handler.go" may be in any file that serves routes."""
+        if clause.subject or clause.made or not stem_set(_stem_of(hint)) <= _SERVING:
+            return None
+        for surface in self.index.surfaces:
+            path = surface.location.path
+            if surface.live and surface.kind is SurfaceKind.ROUTE and _is_alike(path, hint):
+                reason = f"`{hint}` does not exist, but `{path}` serves routes"
+                return unsure(reason, surface.location)
+        return None
 
     def _under_a_shorter_name(self, hint: str) -> Part | None:
         """`api_client.js` may have become `api.ts`, and `FuelCostService` `FuelService`."""
@@ -83,8 +114,7 @@ class Relocated:
             title = self.corpus.title_words(path)
             is_beside = len(title) > 1 and posixpath.dirname(path) == posixpath.dirname(hint)
             is_shorter = title and title < name and (name <= ROLES or is_beside)
-            is_alike = is_shorter and kind_of(path) == kind_of(hint)
-            if is_alike and same_side(hint, path) and self.substance.file_runs(path):
+            if is_shorter and _is_alike(path, hint) and self.substance.file_runs(path):
                 return unsure(f"`{hint}` does not exist; `{path}` may stand for it", Location(path))
         return None
 
@@ -195,18 +225,27 @@ class Relocated:
                 if hit.in_file > 0.99 and role_of(hit.path) is role_of(hint) and may_hold:
                     place = self.prose.place(hit, terms)
                     return unsure(f"`{hint}` does not exist; `{hit.path}` may stand for it", place)
-        return missing(f"`{hint}` does not exist")
+        inlined = self.inlined.styles(hint) if role_of(hint) is Role.STYLE else None
+        return inlined or missing(f"`{hint}` does not exist")
 
     def _under_a_longer_name(self, hint: str) -> str:
-        """A neighbour with one word more or less: `config-minimal.toml` for `minimal.toml`."""
+        """A neighbour with one word more or less: `config-minimal.toml` for `minimal.toml`.
+
+        The only one of its kind in the folder needs to share just one word.
+        """
         folder, name = posixpath.dirname(hint), set(stems(title_of(hint)))
         is_named_freely = role_of(hint) in (Role.CONFIG, Role.TEMPLATE)
-        for path in self.corpus.shelf_of if is_named_freely else ():
-            if folder in ("", posixpath.dirname(path)) and kind_of(path) == kind_of(hint):
-                own = self.corpus.title_words(path)
-                is_longer = name < own and bool(folder)
-                if name & own and len(name ^ own) == 1 and (is_longer or "workflows/" in path):
-                    return path
+        neighbours = [
+            path
+            for path in (self.corpus.shelf_of if is_named_freely else ())
+            if folder in ("", posixpath.dirname(path)) and kind_of(path) == kind_of(hint)
+        ]
+        for path in neighbours:
+            own = self.corpus.title_words(path)
+            is_longer = name < own and bool(folder)
+            is_near = len(name ^ own) == 1 and (is_longer or "workflows/" in path)
+            if name & own and (is_near or (folder and len(neighbours) == 1)):
+                return path
         return ""
 
     def _in_one_migration(self, hint: str) -> Part | None:
@@ -229,7 +268,7 @@ class Relocated:
     def _import_of(self, hint: str) -> Location | None:
         tail = stems(" ".join(hint.rpartition(".")[0].split("/")[-2:]))
         for path, entry in self.index.broken_imports:
-            if tail and stems(entry.module)[-len(tail) :] == tail:
+            if tail and stems(entry.module)[-len(tail) :] == tail and path in self.corpus.shelf_of:
                 return Location(path, entry.line)
         return None
 
@@ -237,6 +276,14 @@ class Relocated:
 def _as_a_package(hint: str) -> set[str]:
     """Chart.js is installed as `chart.js`, Three.js as `three`, and Prism.js as `prismjs`."""
     return {re.sub(r"\.js$", ending, hint.lower()) for ending in (".js", "", "js")}
+
+
+def _stem_of(path: str) -> str:
+    return posixpath.splitext(posixpath.basename(path))[0]
+
+
+def _is_alike(path: str, hint: str) -> bool:
+    return kind_of(path) == kind_of(hint) and same_side(hint, path)
 
 
 def _is_a_page(path: str) -> bool:

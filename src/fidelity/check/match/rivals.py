@@ -16,6 +16,13 @@ def clear_winner(title: Answer, below: Sequence[Answer]) -> Hit | None:
         has_a_twin = title.is_built and title.working and title.working.in_name >= 0.3
         if 2 * len(idle) < len(below) or _lead(below) < CLEARLY * (2 if has_a_twin else 1):
             return None
+        is_whole = title.working is not None and title.working.in_name > 0.99
+        if (
+            is_whole
+            and len(title.terms) > 1
+            and title.score > (title.idle.score if title.idle else 0) + CLEARLY
+        ):
+            return None  # What runs is named for the whole task, so only some steps lie idle.
         return title.idle if title.is_idle else max(idle, key=lambda hit: hit.score)
     hit, working = title.idle, title.working
     if hit is None or hit.score < title.score + 2 * CLEARLY or hit.in_file < 0.55:

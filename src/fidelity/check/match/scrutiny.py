@@ -1,5 +1,6 @@
 """A second look at code that is there and runs: is the part that the task is about real?"""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -15,6 +16,11 @@ from fidelity.code.linking import Ref
 from fidelity.code.words import stem_set, stems
 from fidelity.model.finding import Finding
 
+# A health check may give a fixed answer, unless it is to look at other services.
+_CHECKS_OTHERS = re.compile(
+    r"(?i)\b(?:with|that|including) [^\n]{0,80}\b(?:checks|connectivity)\b"
+    r"|\b(?:check|verify)\w* (?:the )?(?:database|db|redis)\b"
+)
 _SEVERAL = 3
 _LONG = 30
 
@@ -35,6 +41,9 @@ class Scrutiny:
             return Part(Finding.STUB, f"`{path}` only shows fixed text", part.places, part.refs)
         if not part.found:
             return part
+        if ask.title.routes and _CHECKS_OTHERS.search(ask.text) and self._is_fixed(part):
+            reason = f"{part.reason}, but its answer is fixed, so it checks nothing"
+            return Part(Finding.PARTIAL, reason, part.places, part.refs)
         functions = {ref: s for ref, s in self.index.symbols(path) if _does_work(s)}
         about = _stems_of(ask)
         nearness = {ref: len(about.intersection(stems(s.name))) for ref, s in functions.items()}
@@ -54,6 +63,10 @@ class Scrutiny:
     @cached_property
     def _handlers(self) -> frozenset[Ref]:
         return frozenset(ref for surface in self.index.surfaces for ref in surface.handlers)
+
+    def _is_fixed(self, route: Part) -> bool:
+        handlers = [self.index.symbol(ref) for ref in route.refs if ref in self._handlers]
+        return bool(handlers) and all(handler.body is Body.FIXED for handler in handlers)
 
     def _is_unfinished(self, ref: Ref) -> bool:
         symbol = self.index.symbol(ref)

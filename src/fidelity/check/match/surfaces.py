@@ -221,7 +221,7 @@ class Surfaces:
             return subcommand
         # The first word may be the program's name, and the last an argument.
         for word in reversed(words[1:] or words):
-            if same := [s for s in commands if names_command(s, word)]:
+            if same := [s for s in commands if names_command(s, word) or self._handles(s, word)]:
                 group = set(stems(" ".join(words[:-1])))
                 near = [s for s in same if group & set(stems(f"{s.name} {s.location.path}"))]
                 return best([self.judge(surface) for surface in near or same])
@@ -235,6 +235,11 @@ class Surfaces:
             reason = f"no commands could be read, but `{words[-1]}` is defined and in use"
             return unsure(reason, self.index.location(running))
         return missing(f"there is no `{command}` command")
+
+    def _handles(self, command: Surface, word: str) -> bool:
+        """`sync-users` may have become `sync users`, and its function still says so."""
+        names = (plain_name(self.index.symbol(handler).name) for handler in command.handlers)
+        return plain_name(word).endswith(plain_name(command.name)) and plain_name(word) in names
 
     def _in_a_group(self, words: list[str], commands: list[Surface]) -> Part | None:
         """Missing, if no command under `config` is `get`, whichever other group has one."""

@@ -23,6 +23,7 @@ _MAY_BE_A_FEATURE = re.compile(
     r"(?i)implement (?!.*\b(?:unit|integration|e2e|end-to-end|automated|comprehensive)\b).+ testing"
 )
 _TESTS_OTHERWISE = re.compile(r"(?i)bench|test|smoke|stress|locust")
+_AMONG_BENCHMARKS = re.compile(r"(?:^|/)bench(?:es|marks?)?/(?!__init__)")
 _ABOUT_STARTING = re.compile(r"(?i)context|start|smoke|boot")
 _OF_COMPONENTS = re.compile(r"\b(?:React|Vue) (?:components?|hooks?)\b|\bUI$")
 _COMPONENTS = ("jsx", "tsx", "vue")
@@ -124,11 +125,22 @@ class Testing:
 
     def _anywhere(self, ask: Ask, hint: str) -> Part:
         part = self._search(ask, hint)
+        if part.finding is Finding.MISSING and (benchmark := self._a_benchmark(ask)):
+            return benchmark
         if hint and part.finding is Finding.MISSING:
             if inline := self._inline(hint):
                 return inline
             return missing(f"`{hint}` does not exist, and {part.reason}", *part.places)
         return part
+
+    def _a_benchmark(self, ask: Ask) -> Part | None:
+        """Such a program holds no test case, and lies in a folder of its own."""
+        if "benchmark" not in ask.title.text.lower():
+            return None
+        for path in self.index.files:
+            if _AMONG_BENCHMARKS.search(path) and path not in self.cases.by_file:
+                return unsure(f"`{path}` is a benchmark, which is not judged", Location(path))
+        return None
 
     def _inline(self, hint: str) -> Part | None:
         """Unit tests that stand in the very file that they were to be named after."""

@@ -12,13 +12,13 @@ from fidelity.check.match.cases import Cases
 from fidelity.check.match.corpus import Shelf, spelt, title_of
 from fidelity.check.match.kinds_of_test import levels_in
 from fidelity.check.match.likeness import in_another_layer
+from fidelity.check.match.merged_tests import MergedTests
 from fidelity.check.match.parts import Part, best, doubted, missing, partial, unsure
 from fidelity.check.match.paths import is_folder
 from fidelity.check.match.properties import of_property
 from fidelity.check.match.prose import name_term
 from fidelity.check.match.tested import ABOUT_TESTING, in_words, is_vague, named_by, topic_of
 from fidelity.check.match.wording import Wording, pairs_in
-from fidelity.code.linking import Ref
 from fidelity.code.words import IDEOGRAPH, stem_set, stems
 from fidelity.model.location import Location
 
@@ -33,6 +33,7 @@ class Topics:
         self.cases = cases
         self.corpus = cases.corpus
         self.aims = Aims(cases)
+        self.merged = MergedTests(self.aims)
         self.wording = Wording(self.corpus)
 
     def within(self, ask: Ask, path: str) -> Part:
@@ -101,7 +102,8 @@ class Topics:
                 return missing(f"no {level} test is about {in_words(terms)}", Location(aim.path))
             return closest
         if self._is_absent(ask, hint, aim, terms, files):
-            return missing(f"no test is about {in_words(terms)}")
+            merged = self.merged.part(ask, hint, terms, fitting)
+            return merged or missing(f"no test is about {in_words(terms)}")
         if len(ask.details) > 1 and aim.in_title > 0 and self._backing(ask, [aim.path]) >= 0.75:
             return self.cases.assess(aim.cases)
         return self._beside_the_point(ask, aim, terms, files) or closest
@@ -159,7 +161,7 @@ class Topics:
         names = names or [" ".join(words[-2:]) for words in commands if len(words) > 2]
         terms = [name_term(re.sub(r"(?i)^test_?|_?tests?$", "", name)) for name in names]
         named = f"{hint.split('/')[-2:-1]} {title_of(hint)}" if "route." in hint else title_of(hint)
-        in_hint = [s for s in stems(named) if s not in ABOUT_TESTING | FILLER | ROLES]
+        in_hint = [s for s in stems(named) if s not in ABOUT_TESTING | FILLER | ROLES | {"mod"}]
         from_hint = [Term(stem, ((stem,),)) for stem in in_hint]
         if title.foreign and (from_hint or (terms and not self._speak_alike(title))):
             return terms or from_hint
@@ -180,7 +182,7 @@ class Topics:
     def _by_details(self, ask: Ask, files: Sequence[str]) -> Part:
         topics = [terms for detail in ask.details if (terms := topic_of(detail))]
         about = ask.title.roles - ABOUT_TESTING
-        if not topics and about and not ask.title.foreign:
+        if not topics and about and not (ask.title.foreign and ask.details):
             files = [path for path in files if about & self.corpus.words(path).union(stems(path))]
             if not files:
                 return unsure("no test file names the kind of code that is to be tested")
@@ -217,10 +219,8 @@ class Topics:
 
     def _has_a_suite(self, aim: Aim, terms: Sequence[Term]) -> bool:
         """Files of tests are merged into one, where each becomes a suite of its own."""
-        symbol = self.corpus.index.symbol
-        suites = {symbol(Ref(aim.path, symbol(case).parent)).name for case in aim.cases}
         is_shared = self.corpus.title_words(aim.path).isdisjoint(self._subjects)
-        return is_shared and any(all(spelt(t, set(stems(s))) for t in terms) for s in suites)
+        return is_shared and self.aims.is_a_suite(aim, terms)
 
     @cached_property
     def _subjects(self) -> frozenset[str]:

@@ -146,7 +146,16 @@ class Edges:
                 symbol.bases == OBJECT_LITERAL and "." not in name
             ):
                 following.append(node + USED_WHOLE)
+            elif symbol.bases == OBJECT_LITERAL:
+                groups = self._groups(target, name.rpartition(".")[2])
+                following += [self._numbering.node(group, USED_WHOLE) for group in groups]
         return following
+
+    def _groups(self, literal: Ref, name: str) -> Iterator[Ref]:
+        """The objects of that name inside another: `...resolvers.Query` hands on all its fields."""
+        for part in self._links.children(literal):
+            if (symbol := self._links.symbol(part)).bases == OBJECT_LITERAL:
+                yield from [part] if symbol.name == name else self._groups(part, name)
 
     def _load(self, entry: Import) -> list[int]:
         links, first = self._links, self._numbering.first

@@ -15,6 +15,7 @@ DECLARED = "./"
 MACRO = "macro_rules"
 
 _OWNS_ITS_FOLDER = ("lib.rs", "main.rs", "mod.rs", "build.rs")
+_SHOWS_ITS_USE = re.compile(r"(?m)^//! ?```.*\n//! ?use ")
 _ASIDE = re.compile(r"(?:^|/)(?:examples?|benches|xtask|fuzz)/|(?:^|/)build\.rs$")
 _LONGEST_ALIAS_CHAIN = 8
 
@@ -161,7 +162,7 @@ class RustLinker(Linker):
         yield from (Entry(p) for p in self.files if p.endswith("src/main.rs") and p not in programs)
         serving = self._in_apps([path for path in programs if not _ASIDE.search(path)])
         for manifest, root in {m.path: (m, root) for m, root in self._libraries.values()}.values():
-            if manifest.path not in serving or self._is_advertised(manifest):
+            if manifest.path not in serving or self._is_advertised(manifest, root):
                 yield Entry(root, "*", library=True)
         if not programs and not self._libraries:
             yield from (Entry(p, "*", library=True) for p in self.files if p.endswith("lib.rs"))
@@ -183,7 +184,7 @@ class RustLinker(Linker):
                 pending += [self._libraries[name][0] for name in names if name in self._libraries]
         return serving
 
-    def _is_advertised(self, manifest: Manifest) -> bool:
+    def _is_advertised(self, manifest: Manifest, root: str) -> bool:
         """Examples and API documentation are for other projects."""
         package = table(manifest.document, "package")
         examples = posixpath.join(manifest.folder, "examples/")
@@ -192,6 +193,8 @@ class RustLinker(Linker):
         )
         is_linked_to = "cdylib" in str(table(manifest.document, "lib").get("crate-type"))
         if is_linked_to and "tauri" not in manifest.dependencies:
+            return True
+        if _SHOWS_ITS_USE.search(self.listing.text(root)):
             return True
         return bool(documented) or any(path.startswith(examples) for path in self.files)
 

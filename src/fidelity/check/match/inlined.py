@@ -1,0 +1,187 @@
+"""Looks for the work of an absent file inside another one, where it has no name of its own.
+
+What is found here proves nothing. It is only enough not to call the work missing.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from fidelity.check.asks.ask import Clause
+from fidelity.check.asks.vocabulary import FILLER, ROLES
+from fidelity.check.match.answers import is_telling
+from fidelity.check.match.corpus import Shelf, title_of
+from fidelity.check.match.echoes import PUT_OFF
+from fidelity.check.match.names import Names
+from fidelity.check.match.parts import Part, best, listed, unsure
+from fidelity.check.match.paths import kind_of, same_side
+from fidelity.check.match.prose import Prose
+from fidelity.code.facts import CALLABLE, Kind
+from fidelity.code.roles import Role, role_of, suffix_of
+from fidelity.code.words import split, stem_set, stems
+from fidelity.model.location import Location
+
+# These say how a piece of a screen looks, and so are the first words to go when it is inlined.
+_PIECES = stem_set("toggle selector picker switch indicator info section panel display control")
+# Code of another kind cannot do the work of these.
+_OWN_FILES = stem_set("middleware hook store model page schema")
+_CAPITALISED = r"[A-Z][A-Za-z]+"
+_ENUMERATION = re.compile(rf"{_CAPITALISED}(?:(?:, |/| -> | → ){_CAPITALISED}){{2,}}")
+_STYLE_ELEMENT = re.compile(r"<style\b")
+_AN_ACT = re.compile(r"[a-z]{3,}[ts]ion")
+_MARKUP = ("tsx", "jsx", "vue")
+_ENOUGH_TERMS = 3
+_MANY_WORDS = 400
+"""A file with more has any three words somewhere."""
+_ROOT = 5
+"""The letters of a word that its other forms are taken to share."""
+
+
+class Inlined:
+    def __init__(self, names: Names, prose: Prose) -> None:
+        self.names = names
+        self.prose = prose
+        self.corpus = names.corpus
+        self.substance = names.substance
+
+    def part(self, clause: Clause, hint: str) -> Part | None:
+        sign = (
+            self._piece_of_a_screen(hint)
+            or self._spoken_of(clause, hint)
+            or self._renamed_in_part(hint)
+            or self._members(clause)
+            or self._particulars(clause, hint)
+        )
+        if sign is None:
+            return None
+        what, place = sign
+        return unsure(f"`{hint}` does not exist, but `{place.path}` {what}", place)
+
+    def styles(self, hint: str) -> Part | None:
+        """A project with no stylesheet at all keeps its rules in its markup."""
+        product = self.corpus.shelves[Shelf.PRODUCT]
+        if any(role_of(path) is Role.STYLE for path in product):
+            return None
+        for path in filter(self.substance.file_runs, self.corpus.with_words(stems("style"))):
+            if place := self.corpus.line_of(path, _STYLE_ELEMENT):
+                return unsure(f"`{hint}` does not exist, but `{path}` has styles inline", place)
+        return None
+
+    def _running(self, hint: str, paths: Sequence[str]) -> Iterator[str]:
+        is_markup = suffix_of(hint) in _MARKUP
+        for path in paths:
+            is_alike = suffix_of(path) in _MARKUP if is_markup else kind_of(path) == kind_of(hint)
+            if is_alike and same_side(hint, path) and self.substance.file_runs(path):
+                yield path
+
+    def _piece_of_a_screen(self, hint: str) -> tuple[str, Location] | None:
+        """A `ColourPicker` may be three lines of the form that was to hold it."""
+        *words, last = split(title_of(hint)) or [""]
+        if suffix_of(hint) not in _MARKUP or not words or _PIECES.isdisjoint(stems(last)):
+            return None
+        name = set(stems(" ".join(words)))
+        for path in self._running(hint, self.corpus.with_words(name)):
+            is_near = _folder(path) == _folder(hint) or name <= self.corpus.title_words(path)
+            if is_near and (place := self._line_with(path, words)):
+                return "may show it inline", place
+        return None
+
+    def _spoken_of(self, clause: Clause, hint: str) -> tuple[str, Location] | None:
+        """All the words of its name on one line, in a neighbour or a file named after one."""
+        name = title_of(hint)
+        if not _OWN_FILES.isdisjoint({*clause.roles, *stems(f"{_folder(hint)} {name}")}):
+            return None
+        words = [word for word in split(name) if (ROLES | FILLER).isdisjoint(stems(word))]
+        own = set(stems(" ".join(words)))
+        near = [
+            path
+            for path in (self.corpus.shelves[Shelf.PRODUCT] if len(own) > 1 else ())
+            if _folder(path) == _folder(hint) or own & self.corpus.title_words(path)
+        ]
+        for path in self._running(hint, near):
+            if place := self._line_with(path, words):
+                return f"speaks of “{' '.join(words)}”", place
+        return None
+
+    def _line_with(self, path: str, words: Sequence[str]) -> Location | None:
+        """The words in their order, with at most one other between any two."""
+        between = r"[a-z]*?[\W_]{0,2}(?:[a-z]+ )?"
+        phrase = re.compile(between.join(re.escape(word[:_ROOT]) for word in words))
+        for number, line in enumerate(self.corpus.lowered(path).split("\n"), 1):
+            if phrase.search(line) and PUT_OFF.isdisjoint(stem_set(line)):
+                return Location(path, number)
+        return None
+
+    def _members(self, clause: Clause) -> tuple[str, Location] | None:
+        """The file was to gather some things that the task lists, and each is in use."""
+        for enumeration in _ENUMERATION.findall(clause.text):
+            names = re.findall(_CAPITALISED, enumeration)
+            parts = [self.names.defined(name) or self._a_kind_of(name) for name in names]
+            places = [part.places[0] for part in parts if part and part.found]
+            if len(places) == len(names):
+                place = max(places, key=lambda one: sum(p.path == one.path for p in places))
+                return f"and other files define {listed(names, 'and')}", place
+        return None
+
+    def _a_kind_of(self, name: str) -> Part | None:
+        """The task's `Planner` may be the code's `RoutePlanner`."""
+        kinds = [
+            self.substance.of_symbol(ref)
+            for path in self.corpus.with_words(stems(name))
+            for ref, symbol in (
+                self.corpus.index.symbols(path) if path in self.corpus.index.files else ()
+            )
+            if symbol.kind is Kind.CLASS and symbol.name.endswith(name)
+        ]
+        return best(kinds) if kinds else None
+
+    def _renamed_in_part(self, hint: str) -> tuple[str, Location] | None:
+        """`NoteCollection` may have become `MemoCollector`, which still speaks of notes."""
+        *words, last = split(title_of(hint)) or [""]
+        if not words or not _AN_ACT.fullmatch(last):
+            return None
+        for path in self._running(hint, self.corpus.with_words(stems(" ".join(words)))):
+            own = split(title_of(path))
+            if len(own) > 1 and own[-1] != last and own[-1].startswith(last[:-3]):
+                return "has a name like it", Location(path)
+        return None
+
+    def twin(self, clause: Clause, hint: str, idle: Part) -> Part | None:
+        """The named file never runs, and other code that does may have taken its place."""
+        sign = self._named_for_the_subject(clause, hint)
+        if sign is None or sign[1].path == idle.places[0].path:
+            return None
+        what, place = sign
+        return unsure(f"{idle.reason}, though `{place.path}` runs and {what}", *idle.places, place)
+
+    def _named_for_the_subject(self, clause: Clause, hint: str) -> tuple[str, Location] | None:
+        subject = {stem for term in clause.subject for stem in term.spellings[0]}
+        if len(subject) < 2 or clause.roles or clause.made or clause.foreign:
+            return None
+        for path in self._running(hint, self.corpus.with_words(subject)):
+            for ref, _ in self.corpus.names_with(path, subject):
+                if (
+                    self.corpus.index.symbol(ref).kind in CALLABLE
+                    and self.substance.of_symbol(ref).found
+                ):
+                    return (
+                        f"has `{self.corpus.index.symbol(ref).name}`",
+                        self.corpus.index.location(ref),
+                    )
+        return None
+
+    def _particulars(self, clause: Clause, hint: str) -> tuple[str, Location] | None:
+        """Everything that the task says about the work is in one file, whatever its name."""
+        terms = [term for term in clause.qualifiers if is_telling(term)]
+        if len(terms) < _ENOUGH_TERMS or clause.foreign:
+            return None
+        for hit in self.prose.search(terms, [Shelf.PRODUCT]):
+            is_focused = len(self.corpus.words(hit.path)) < _MANY_WORDS
+            if hit.runs and hit.in_symbol > 0.99 and is_focused and same_side(hint, hit.path):
+                words = listed([term.label for term in terms], "and")
+                return f"deals with {words}", self.prose.place(hit, terms)
+        return None
+
+
+def _folder(path: str) -> str:
+    return posixpath.basename(posixpath.dirname(path))

@@ -1,0 +1,80 @@
+"""Looks for the tests that a task asks for in files that are named for something else.
+
+What is found here proves nothing. It is only enough not to call the tests missing.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise, takewhile
+
+from fidelity.check.asks.ask import Ask, Term
+from fidelity.check.asks.vocabulary import FILLER
+from fidelity.check.match.aims import Aim, Aims
+from fidelity.check.match.corpus import spelt, title_of
+from fidelity.check.match.parts import Part, unsure
+from fidelity.check.match.tested import ABOUT_TESTING
+from fidelity.code.words import stem_set, stems
+
+_FILES_READ = 5
+_A_SUITE = 3
+
+
+class MergedTests:
+    def __init__(self, aims: Aims) -> None:
+        self.aims = aims
+        self.cases = aims.cases
+        self.corpus = aims.corpus
+
+    def part(self, ask: Ask, hint: str, terms: Sequence[Term], files: Sequence[str]) -> Part | None:
+        if not files:
+            return None
+        signs = self._for_a_file(hint, terms, files) if hint else self._titled_so(ask, terms, files)
+        for aim in (*signs, *self._beside_the_code(terms, files)):
+            if (part := self.cases.assess(aim.cases)).found:
+                return unsure(f"`{aim.path}` may hold these tests among others", *part.places)
+        return None
+
+    def _plain(self, terms: Sequence[Term], files: Sequence[str]) -> list[Aim]:
+        """The files with a case whose title has all the terms."""
+        return [aim for aim in self.aims.ranked(files, terms)[:_FILES_READ] if aim.in_case > 0.99]
+
+    def _for_a_file(self, hint: str, terms: Sequence[Term], files: Sequence[str]) -> Iterator[Aim]:
+        """The absent file has become a suite, or a case that is about all of the task."""
+        name = sorted(stem_set(title_of(hint)) - ABOUT_TESTING - FILLER)
+        if not (named := [Term(stem, ((stem,),)) for stem in name]):
+            return
+        for aim in self._plain(named, files):
+            if self.aims.is_a_suite(aim, named) or self._open_alike(aim, named):
+                yield aim
+        for aim in self._plain(terms, files)[:1] if len(terms) > 1 else ():
+            if self.aims.of(aim.path, named).in_case >= 0.5:
+                yield aim
+
+    def _open_alike(self, aim: Aim, terms: Sequence[Term]) -> bool:
+        """In JavaScript, the name of a suite is the opening of each of its cases' names."""
+        names = [stems(self.corpus.index.symbol(case).name) for case in aim.cases]
+        openings = map(_shared_opening, names, names[_A_SUITE - 1 :])
+        return any(all(spelt(term, words) for term in terms) for words in openings)
+
+    def _titled_so(self, ask: Ask, terms: Sequence[Term], files: Sequence[str]) -> Iterator[Aim]:
+        """A case or its suite puts two words together just as the task does."""
+        asked = {pair for pair in pairwise(stems(ask.title.text)) if ABOUT_TESTING.isdisjoint(pair)}
+        for aim in self._plain(terms, files)[:1]:
+            titles = [
+                *self.aims.suites(aim),
+                *(self.corpus.index.symbol(c).name for c in aim.cases),
+            ]
+            if any(not asked.isdisjoint(pairwise(stems(title))) for title in titles):
+                yield aim
+
+    def _beside_the_code(self, terms: Sequence[Term], files: Sequence[str]) -> Iterator[Aim]:
+        """Tests that stand in the very file that does the work need not name it."""
+        for path in files:
+            if not self.corpus.index.files[path].test:
+                said = sum(spelt(term, self.corpus.notes(path)) for term in terms)
+                if said > max(1, len(terms) / 2):
+                    yield self.aims.of(path, terms)
+
+
+def _shared_opening(one: Sequence[str], other: Sequence[str]) -> set[str]:
+    pairs = zip(one, other, strict=False)
+    return {word for word, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)}
