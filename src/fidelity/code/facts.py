@@ -15,6 +15,8 @@ OBJECT_LITERAL = ("{}",)
 """The `bases` of an object literal, whose methods anyone who is handed it may call."""
 EVERY_METHOD = ".$all"
 """Ends a reference to a class, any of whose methods may be called by a name that is not seen."""
+HANDED_TO = ".$to$"
+"""Joins a class, or what makes or holds an instance, to the imported name that is handed it."""
 HTTP_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 LONGEST_CONSTANT = 1000
 """Doubling a string line after line must not exhaust memory."""
@@ -135,6 +137,8 @@ class Route(Struct, frozen=True, array_like=True, gc=False):
     router: str = ""
     handler: str = ""
     """The handler's name, when it is not `symbol` or a function inside it."""
+    ordered_in: int = 0
+    """Numbers the block that registers it, if the framework tries routes in that order."""
 
 
 class Mount(Struct, frozen=True, array_like=True, gc=False):

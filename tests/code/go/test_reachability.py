@@ -95,3 +95,27 @@ def test_a_constant_after_iota_brings_its_type(read):
         func main() { fmt.Println(High) }
     """
     assert read({"main.go": main}).dead == {"Low"}
+
+
+@pytest.mark.parametrize(
+    ("field", "given", "dead"),
+    [
+        ("DB *sql.DB", "nil", {"MailService", "Send", "warm"}),
+        ("DB *sql.DB", "&MailService{}", set()),
+        ('DB *sql.DB `inject:""`', "nil", set()),
+        ("Host string", "nil", set()),
+    ],
+)
+def test_a_service_that_is_only_passed_as_nil_is_never_built(read, field, given, dead):
+    main = f"""
+        package main
+        type MailService struct{{ {field} }}
+        func (m *MailService) Send() {{ post(m) }}
+        func warm() {{ work() }}
+        func serve(mail *MailService) {{
+            if mail != nil {{ warm() }}
+            mail.Send()
+        }}
+        func main() {{ serve({given}) }}
+    """
+    assert read({"main.go": main}).dead == dead

@@ -10,7 +10,16 @@ Other files are read only through `Links`, and only for what is in their `outlin
 from collections.abc import Iterable, Iterator
 from itertools import chain, count
 
-from fidelity.code.facts import EVERY_METHOD, MODULE, OBJECT_LITERAL, Import, Kind, Symbol, Trigger
+from fidelity.code.facts import (
+    EVERY_METHOD,
+    HANDED_TO,
+    MODULE,
+    OBJECT_LITERAL,
+    Import,
+    Kind,
+    Symbol,
+    Trigger,
+)
 from fidelity.code.graph.nodes import OFFERED, RUNS, USED_WHOLE, WAITS, Numbering, pack
 from fidelity.code.languages.base import Entry
 from fidelity.code.linking import Links, Ref
@@ -77,6 +86,7 @@ class Edges:
                     yield node(holder), node(method, WAITS if waits and not is_hook else RUNS)
                 if symbol.public and holder.number != MODULE:
                     yield node(holder, OFFERED), node(method, OFFERED)
+                    yield node(holder, USED_WHOLE), node(method)
 
     def of_using_whole(self, ref: Ref) -> list[int]:
         links, node = self._links, self._numbering.node
@@ -90,6 +100,9 @@ class Edges:
         else:
             parts = links.children(ref)
             wholes = [part for part in parts if links.symbol(part).bases == OBJECT_LITERAL]
+            if _gives_an_instance(links.symbol(ref)):
+                named = ((other, links.symbol(other)) for other in links.resolve_all(ref))
+                wholes += [n for n, s in named if s.kind is Kind.CLASS or _is_a_constructor(s)]
         return [*self.run([ref, *parts]), *(node(whole, USED_WHOLE) for whole in wholes)]
 
     def of_offering(self, ref: Ref) -> list[int]:
@@ -131,6 +144,8 @@ class Edges:
         return edges, shared
 
     def _use(self, name: str) -> list[int]:
+        if HANDED_TO in name:
+            return self._hand_over(*name.split(HANDED_TO, 1))
         links, following = self._links, []
         for target in links.resolve(self._path, name):
             symbol, node = links.symbol(target), self._numbering.node(target)
@@ -147,6 +162,15 @@ class Edges:
             ):
                 following.append(node + USED_WHOLE)
         return following
+
+    def _hand_over(self, name: str, taker: str) -> list[int]:
+        """A library may call any method of what it is given. The project's own calls are seen."""
+        links = self._links
+        return [
+            self._numbering.node(ref, USED_WHOLE)
+            for ref in (() if links.resolve(self._path, taker) else links.resolve(self._path, name))
+            if (symbol := links.symbol(ref)).kind in _TYPES or _gives_an_instance(symbol)
+        ]
 
     def _load(self, entry: Import) -> list[int]:
         links, first = self._links, self._numbering.first
@@ -196,3 +220,11 @@ class Edges:
             return ()
         declared = (member for found in bases for base in found for member in links.children(base))
         return tuple(m for m in declared if m != ref and links.symbol(m).name == method.name)
+
+
+def _gives_an_instance(symbol: Symbol) -> bool:
+    return symbol.kind is Kind.VARIABLE or _is_a_constructor(symbol)
+
+
+def _is_a_constructor(symbol: Symbol) -> bool:
+    return symbol.kind is Kind.FUNCTION and symbol.name.startswith(("New", "new"))

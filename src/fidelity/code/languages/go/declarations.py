@@ -17,6 +17,8 @@ POINTER = "$"
 A reference may hold only the characters of names, and Go has no use for this one.
 """
 
+SERVICE = re.compile(r"[\w.]*(?:Service|Handler|Repository|Repo|Controller|Use[cC]ase)")
+_DEPENDENCY = re.compile(rf"\*?{SERVICE.pattern}|\*?[\w.]*(?:DB|Pool|Client|Logger|Store|Queries)")
 _SCALARS = ("int_literal", "float_literal", "true", "false")
 # Initialisers that set something going, whether or not the variable is ever read.
 _STARTING = re.compile(
@@ -73,7 +75,8 @@ def _define_type(draft: Draft, node: Node, constructed: set[str], open_types: se
         open_types.add(name)
     # A decoder can fill exported fields; a struct that hides them all has to be constructed.
     exposed = any(text_of(field).lstrip("*")[:1].isupper() for field in fields)
-    if exposed or not is_struct or name not in constructed:
+    is_built = _is_a_service(name, fields) or (is_struct and name in constructed and not exposed)
+    if not is_built:
         draft.exports.append(Export(POINTER + name, name))
     for element in items(shape) if shape is not None and shape.type == "interface_type" else ():
         if element.type == "method_elem":
@@ -81,6 +84,14 @@ def _define_type(draft: Draft, node: Node, constructed: set[str], open_types: se
             draft.symbols[_define(draft, method, Kind.METHOD, element)].body = Body.ABSTRACT
         else:
             symbol.bases += (dotted(first(element)),)
+
+
+def _is_a_service(name: str, fields: list[Node]) -> bool:
+    """Named as one, with something to work with and no tag for a decoder or an injector."""
+    types = [text_of(field.child_by_field_name("type")) for field in fields]
+    depends = any(_DEPENDENCY.fullmatch(one) for one in types)
+    is_tagged = any(field.child_by_field_name("tag") for field in fields)
+    return bool(SERVICE.fullmatch(name)) and depends and not is_tagged
 
 
 def _define_variables(

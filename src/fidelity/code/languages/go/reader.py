@@ -8,8 +8,9 @@ from tree_sitter import Node, Tree
 from fidelity.code.draft import Draft, line_of, span_of, text_of
 from fidelity.code.facts import Import
 from fidelity.code.languages import frameworks_of
-from fidelity.code.languages.go import declarations, testing
+from fidelity.code.languages.go import declarations, handovers, testing
 from fidelity.code.languages.go.linker import OWN_PACKAGE
+from fidelity.code.languages.go.local_names import LocalNames
 from fidelity.code.languages.go.syntax import Call, dotted, first, string
 from fidelity.code.languages.trees import Captures, capture, parser_for
 
@@ -29,6 +30,8 @@ _QUERY = """
 (comment) @comment
 [(interpreted_string_literal) (raw_string_literal) (rune_literal)] @string
 (call_expression) @call
+(if_statement condition: (binary_expression operator: "!=" right: (nil))) @guard
+(composite_literal type: (qualified_type)) @literal
 [(if_statement) (for_statement) (expression_case) (type_case) (communication_case)
  "&&" "||"] @branch
 """
@@ -50,8 +53,12 @@ def read(draft: Draft) -> Tree:
     functions = declarations.read(draft, found)
     if draft.test:
         testing.read(draft, functions, list(map(Call, found.get("call", ()))))
+    local_names = LocalNames({} if draft.test else found)
+    _read_guards(draft, found, local_names)
     for framework in frameworks_of("go"):
         framework.read(draft, found)
+    if not draft.test:
+        handovers.read(draft, found, local_names)
     _read_pointers(draft, found)
     _read_hidden_members(draft, tree.root_node)
     return tree
@@ -72,12 +79,24 @@ def _read_imports(draft: Draft, found: Captures) -> None:
         draft.imports.append(Import(module, name, alias.strip("._") and alias, line_of(node)))
 
 
+def _read_guards(draft: Draft, found: Captures, local_names: LocalNames) -> None:
+    """What stands under `if service != nil` runs only if such a service is built."""
+    for guard in found.get("guard", ()):
+        tested = first(guard.child_by_field_name("condition"))
+        block = guard.child_by_field_name("consequence")
+        local = local_names.find(text_of(tested), guard.start_byte)
+        if block and local and declarations.SERVICE.fullmatch(local.type):
+            draft.wire(block, local.type)
+
+
 def _read_pointers(draft: Draft, found: Captures) -> None:
     """A field or parameter of type `*T` stays nil unless something else constructs a `T`."""
     checks = [range(*span) for span in draft.inert]
     for node in found.get("pointee", ()):
         holder = node.parent and node.parent.parent
         declares = holder is not None and holder.type.endswith(("_declaration", "var_spec"))
+        if holder is not None and "inject" in text_of(holder.child_by_field_name("tag")):
+            continue  # An injector builds it.
         if declares and not any(node.start_byte in check for check in checks):
             package, _, name = dotted(node).rpartition(".")
             draft.strings.append(span_of(node))

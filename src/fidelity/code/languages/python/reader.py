@@ -8,7 +8,7 @@ from tree_sitter import Node, Parser, Tree
 
 from fidelity.code.draft import Draft, span_of
 from fidelity.code.languages import frameworks_of
-from fidelity.code.languages.python import bodies, definitions, imports, testing
+from fidelity.code.languages.python import bodies, definitions, handovers, imports, testing
 from fidelity.code.languages.python.syntax import Call, Parsed, decorators_of
 from fidelity.code.languages.trees import capture, in_source_order, parser_for
 from fidelity.code.spans import blanked
@@ -64,6 +64,8 @@ def read(draft: Draft) -> Tree:
     for framework in _FRAMEWORKS:
         framework.read(draft, Parsed(calls, decorators, found.get("literal", ())))
     imports.read(draft, found.get("import", ()), calls)
+    if not draft.test:
+        handovers.read(draft, tree.root_node)
     _read_strings(draft, found.get("literal", ()), set(found.get("remark", ())))
     bodies.read(draft, defined, found.get("handler", ()))
     return tree
