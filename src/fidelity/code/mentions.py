@@ -17,6 +17,7 @@ _TEMPLATE_CODE = re.compile(
     r"|(?:[)\]]|\*ng\w+|\s(?:x-|[@:])[\w:.-]{1,40})=\"[^\"]*|@(?:if|for|switch|let)\b[^{\n]*",
     re.DOTALL,
 )
+_TEXT_TEMPLATE = re.compile(r"templates/.*\.(?:txt|xml|svg)$")
 _NAME = re.compile(r"[A-Za-z_]\w*")
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 _PAGE_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
@@ -97,6 +98,6 @@ def mentioned_entries(listing: Listing, files: Mapping[str, FileFacts]) -> Itera
 def template_names(listing: Listing) -> set[str]:
     """Every name in the code of a template, which may be a method that it calls."""
     names: set[str] = set()
-    for path in listing.with_role(Role.TEMPLATE):
+    for path in [*listing.with_role(Role.TEMPLATE), *filter(_TEXT_TEMPLATE.search, listing.roles)]:
         names.update(_NAME.findall(" ".join(_TEMPLATE_CODE.findall(listing.text(path)))))
     return names

@@ -37,7 +37,7 @@ _EXPORTING = frozenset(
     "no_mangle export_name wasm_bindgen napi pymodule export ctor dtor proc_macro launch event "
     "proc_macro_derive proc_macro_attribute mobile_entry_point panic_handler global_allocator "
     "entry interrupt exception main program contractimpl entry_point pg_extern "
-    "distributed_slice".split()
+    "distributed_slice gdextension".split()
 )
 # Attributes that leave it to other code to name the item. Any other may register it somewhere.
 _PLAIN = frozenset(
@@ -93,6 +93,7 @@ def _read_impl(draft: Draft, node: Node) -> _Block:
     symbol.start_byte = above[0].start if above else node.start_byte
     symbol.end_byte, symbol.end_line = (body or node).start_byte, line_of(body or node)
     trigger = _trigger(above)
+    symbol.trigger = max(trigger, Trigger.PARENT)
     hooks = trait is not None or trigger is not Trigger.REFERENCE
     return _Block(
         holds_methods=True,
@@ -105,7 +106,8 @@ def _read_impl(draft: Draft, node: Node) -> _Block:
 
 def _trigger(above: list[Attribute]) -> Trigger:
     names = {attribute.last for attribute in above}
-    if names & _EXPORTING:
+    # Deriving this registers a class with the engine, whose scenes and scripts then make it.
+    if names & _EXPORTING or any("GodotClass" in a.arguments for a in above if a.name == "derive"):
         return Trigger.ENTRY
     return Trigger.REFERENCE if names <= _PLAIN else Trigger.PARENT
 

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from fidelity.code.facts import MODULE
 from fidelity.code.languages.base import Entry, Linker
+from fidelity.code.languages.rust import templates
 from fidelity.code.manifests import Manifest, table
 
 DECLARED = "./"
@@ -157,6 +158,7 @@ class RustLinker(Linker):
             and any(s.name == "main" and s.parent == MODULE and not s.owner for s in facts.symbols)
         ]
         yield from (Entry(path, "main") for path in programs)
+        yield from templates.entries(self.files, self.listing)
         # A macro may write the `main` function.
         yield from (Entry(p) for p in self.files if p.endswith("src/main.rs") and p not in programs)
         serving = self._in_apps([path for path in programs if not _ASIDE.search(path)])

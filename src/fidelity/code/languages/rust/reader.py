@@ -8,7 +8,7 @@ from tree_sitter import Tree
 from fidelity.code.draft import Draft, text_of
 from fidelity.code.facts import Import
 from fidelity.code.languages import frameworks_of
-from fidelity.code.languages.rust import declarations, imports, testing
+from fidelity.code.languages.rust import declarations, imports, templates, testing
 from fidelity.code.languages.rust.linker import DECLARED
 from fidelity.code.languages.trees import Captures, capture, parser_for
 
@@ -69,6 +69,9 @@ def _read_names_in_strings(draft: Draft, found: Captures) -> None:
     """Code that only a string names, as in `#[serde(default = "port")]` and `"{LIMIT}"`."""
     for node in found.get("attribute", ()):
         symbol = draft.symbol_at(node.start_byte)
+        if text_of(node).startswith("template"):  # Its `source` may stand in place of a file.
+            for name in templates.names_in(text_of(node)):
+                draft.use(symbol, name)
         for key, path in _NAMED_IN_STRING.findall(text_of(node)):
             name = path.replace("::", ".")
             if key == "with":
