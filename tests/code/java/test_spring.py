@@ -98,3 +98,26 @@ def test_the_context_path_goes_before_the_routes_of_its_module(read, name, setti
         "vet/src/main/java/Vets.java": "package shop;" + controller.format("Vets", "vets"),
     }
     assert set(read(files).served) == {f"GET {route}", "GET /vets"}
+
+
+@pytest.mark.parametrize(
+    ("marks", "body", "method", "runs"),
+    [
+        ("@Component", "meters.gauge(size());", "public", True),
+        ("@Component", "timer = Timers.every(5, this::size);", "public", True),
+        ("@Component", "size();", "private", True),
+        ("@Component", "size();", "public", False),
+        ("@Component", 'this.meters = meters; log.info("ready");', "private", False),
+        ("@Component @Lazy", "meters.gauge(size());", "public", False),
+        ("", "meters.gauge(size());", "public", False),
+    ],
+)
+def test_a_bean_may_do_its_work_in_its_constructor(read, marks, body, method, runs):
+    bean = f"""
+        package shop;
+        {marks} class Gauge {{
+            Gauge(MeterRegistry meters) {{ {body} }}
+            {method} int size() {{ return count(); }}
+        }}
+    """
+    assert ("Gauge" not in read(APP | {"Gauge.java": bean}).dead) is runs

@@ -2,10 +2,10 @@
 
 import re
 
-BEANS = frozenset(
-    "Service Component Repository Named Singleton ApplicationScoped Stateless".split()
-)
-"""These are built at start-up, but do nothing until something has them injected."""
+EAGER_BEANS = frozenset({"Service", "Component", "Repository", "Named"})
+"""Spring runs the constructors of these at start-up."""
+BEANS = EAGER_BEANS | {"Singleton", "ApplicationScoped", "Stateless"}
+"""The methods of these do nothing until something has them injected."""
 
 PLAIN_CLASS = frozenset(
     "Deprecated SuppressWarnings Slf4j Log4j2 Data Getter Setter Builder ToString Value "

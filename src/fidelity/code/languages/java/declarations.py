@@ -6,7 +6,7 @@ from tree_sitter import Node
 
 from fidelity.code.draft import Draft, line_of, text_of
 from fidelity.code.facts import Body, Export, Kind, Symbol, Trigger
-from fidelity.code.languages.java import conventions
+from fidelity.code.languages.java import constructors, conventions
 from fidelity.code.languages.java.syntax import Modifiers, literal, type_name
 from fidelity.code.languages.trees import Captures, items
 
@@ -35,6 +35,22 @@ class Declarations:
         for node in found.get("field", ()):
             self._define_constants(node)
         self.methods = [self._define_method(node) for node in found.get("method", ())]
+        for method in self.methods:
+            if method.holder and method.node.type == "constructor_declaration":
+                self._start_if_it_works(method.holder, method.node)
+
+    def _start_if_it_works(self, bean: Declared, constructor: Node) -> None:
+        """Spring builds every bean at start-up, unless it is lazy."""
+        symbol = self.draft.symbols[bean.number]
+        if conventions.EAGER_BEANS.isdisjoint(symbol.decorators) or "Lazy" in symbol.decorators:
+            return
+        offers = any(
+            self.draft.symbols[method.number].public
+            for method in self.methods
+            if method.holder is bean and method.node.type == "method_declaration"
+        )
+        if constructors.does_work(constructor, _parameters(constructor), offers_methods=offers):
+            symbol.trigger = Trigger.ENTRY
 
     def _define(self, kind: Kind, node: Node) -> Declared:
         name, modifiers, holder = (
