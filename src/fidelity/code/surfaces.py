@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from fidelity.code.facts import CALLABLE, MODULE, Body, Kind, Mount
 from fidelity.code.linking import Links, Ref
+from fidelity.code.shadowing import Shadows
 from fidelity.model import limits
 from fidelity.model.location import Location
 from fidelity.model.scorecard import SurfaceKind
@@ -24,6 +25,8 @@ class Surface(Struct, frozen=True, kw_only=True):
     symbol: Ref
     handlers: tuple[Ref, ...]
     live: bool
+    caught_by: tuple[str, Location] | None = None
+    """The path, as written, of an earlier route that gets all of this one's requests."""
 
     def __str__(self) -> str:
         return f"{self.method} {self.name}" if self.kind is SurfaceKind.ROUTE else self.name
@@ -32,10 +35,14 @@ class Surface(Struct, frozen=True, kw_only=True):
 def find_surfaces(links: Links, live: Container[Ref]) -> list[Surface]:
     prefixes = _Prefixes(links, live)
     handlers = prefixes.handlers
+    shadows = Shadows(links, handlers.of)
     found = []
     for path, facts in links.files.items():
         if facts.test:
             continue
+        caught = {
+            late: (early.path, Location(path, early.line)) for late, early in shadows.of(path)
+        }
         for route in [*facts.routes, *links.linker(path).file_routes(path)]:
             symbol = Ref(path, route.symbol)
             if links.symbol(symbol).test_only:
@@ -49,6 +56,7 @@ def find_surfaces(links: Links, live: Container[Ref]) -> list[Surface]:
                     symbol=symbol,
                     handlers=handlers.of(symbol, route.handler),
                     live=symbol in live,
+                    caught_by=caught.get(route),
                 )
                 for whole in prefixes.paths(symbol, route.router, route.path)
             ]

@@ -124,10 +124,18 @@ class _Routers:
         handler = wiring.handler(self.script, (syntax.elements(last) or [last])[-1])
         line = line_of(field(step.call, "arguments") or step.call)
         self.draft.routes += [
-            Route(method, each, line, symbol, router, handler)
+            Route(method, each, line, symbol, router, handler, self._ordered_in(step))
             for each in self._paths(path)
             for method in methods
         ]
+
+    def _ordered_in(self, step: Step) -> int:
+        """Express tries routes in order, whereas Fastify puts fixed paths first."""
+        if "express" not in self.script.modules or self.script.imports_from("fastify"):
+            return 0
+        statement = syntax.chain_of(step.call)[1][-1].call.parent
+        block = statement.parent if statement else None
+        return block.start_byte + 1 if block and block.type in ("program", "statement_block") else 0
 
     def _read_route(self, router: str, step: Step, symbol: int) -> None:
         """Fastify's `route(options)`, or Hono's `route(prefix, router)`."""

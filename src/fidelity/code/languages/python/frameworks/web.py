@@ -7,6 +7,7 @@ from tree_sitter import Node
 from fidelity.code.draft import Draft, line_of, text_of
 from fidelity.code.facts import HTTP_METHODS, Mount, Route, Trigger
 from fidelity.code.languages.python.syntax import Call, Parsed, dotted, strings_in
+from fidelity.code.languages.trees import ancestors
 
 _VERBS = frozenset(map(str.lower, HTTP_METHODS))
 _APPS = frozenset("FastAPI Flask Starlette Quart Sanic Litestar FastMCP Celery Chalice".split())
@@ -34,8 +35,16 @@ def _read_decorators(draft: Draft, symbol: int, decorators: Iterable[Call]) -> N
         elif path[:1] in ("", "/", "$") and (methods := _methods(call)):
             function = draft.symbols[symbol]
             function.trigger, function.receiver = Trigger.PARENT, call.receiver
-            line = line_of(call.node)
-            draft.routes += [Route(verb, path, line, symbol, call.receiver) for verb in methods]
+            where = line_of(call.node), symbol, call.receiver, "", _ordered_in(draft, call)
+            draft.routes += [Route(verb, path, *where) for verb in methods]
+
+
+def _ordered_in(draft: Draft, decorator: Call) -> int:
+    """FastAPI tries routes in order, whereas Flask puts fixed paths first."""
+    if b"from fastapi " not in draft.source and b"import fastapi" not in draft.source:
+        return 0
+    block = next((n for n in ancestors(decorator.node) if n.type in ("block", "module")), None)
+    return block.start_byte + 1 if block else 0
 
 
 def _methods(call: Call) -> list[str]:
