@@ -14,7 +14,7 @@ from msgspec import Raw
 from fidelity.code.facts import FileFacts
 from fidelity.code.files import Listing
 from fidelity.code.languages import LANGUAGE_OF_SUFFIX, reader_of
-from fidelity.code.roles import Role, is_test_path, suffix_of
+from fidelity.code.roles import Role, is_test_file, suffix_of
 from fidelity.code.tree import digest_of
 from fidelity.model.scorecard import SkipReason
 from fidelity.system.cache import ShardedCache
@@ -49,7 +49,7 @@ def extract(path: str, source: bytes) -> FileFacts | None:
     from fidelity.code.risks import find_risks
 
     language = LANGUAGE_OF_SUFFIX[suffix_of(path)]
-    draft = Draft(path, source, test=is_test_path(path))
+    draft = Draft(path, source, test=is_test_file(path, source))
     try:
         tree = reader_of(language).read(draft)
         risks = [] if draft.test else find_risks(language, tree, draft.source)

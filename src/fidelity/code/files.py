@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from fidelity.code.roles import Role, role_of
-from fidelity.code.walking import UNLISTED, candidates, foreign_part, is_a_tools
+from fidelity.code.walking import OWN_DIST, UNLISTED, candidates, foreign_part, is_a_tools
 from fidelity.model import limits
 from fidelity.model.errors import ProjectError
 from fidelity.model.scorecard import Skipped, SkipReason
@@ -18,6 +18,8 @@ _UNSHOWABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 _STRING = re.compile(
     rb"""(?<!\\)(?:"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n])*+'|`(?:\\.|[^`\\])*+`)"""
 )
+_BUILD_SETTINGS = ("package.json", "tsconfig.json", "pyproject.toml", "setup.py")
+_BUILT = re.compile(r"\.(?:map|d\.ts|min\.js|html|css|whl|tar\.gz)$|bundle|/dist/assets/")
 _READ_BYTES = 1 << 16
 
 
@@ -37,7 +39,22 @@ class Listing:
                     f"{root} holds over {limits.PROJECT_FILES:,} files",
                     "Check one project's folder, or list generated folders in .gitignore.",
                 )
+        self._skip_built_folders()
         self.roles = dict(sorted(self.roles.items()))
+
+    def _skip_built_folders(self) -> None:
+        """A `src/dist` is output if it lies beside a manifest or holds a build's files."""
+        inside: dict[str, list[str]] = {}
+        for path in [path for path in (*self.roles, *self.skipped) if "/dist/" in path]:
+            if own := OWN_DIST.search(f"/{path}"):
+                inside.setdefault(path[: own.end() - 1], []).append(path)
+        for folder, paths in inside.items():
+            beside = (folder.removesuffix("dist") + name for name in _BUILD_SETTINGS)
+            if any(map(self.roles.__contains__, beside)) or any(map(_BUILT.search, paths)):
+                for path in paths:
+                    self.roles.pop(path, None)
+                    self.skipped.pop(path, None)
+                self.skipped[folder] = SkipReason.VENDORED
 
     def _admit(self, path: str, status: os.stat_result | None) -> None:
         folder = path[: path.rfind("/") + 1]

@@ -51,6 +51,19 @@ _TEST_PATH = re.compile(
     r"|(?:^|/)(?:test_[^/]*|tests|conftest)\.py$|(?:^|/)tests?\.rs$"
     r"|[._-](?:test|spec|cy)\.\w+$|_tests?\.\w+$|(?<=[a-z])(?:Tests?|IT)\.(?:java|kt|cs|swift|php)$"
 )
+_TEST_ROUTE = re.compile(
+    r"(?:^|/)(?:app|pages|routes)/(?:(?!src/)[^/]+/)*?(?P<folder>(?:[\w-]+-)?tests?/)"
+    r".*\.(?:[jt]sx?|vue|svelte)$"
+)
+# A component, a server action, an endpoint, or anything under a parameter or a route group.
+_OF_A_ROUTE = re.compile(
+    r"\.(?:[jt]sx|vue|svelte)$|/(?:src/app|pages)/api/|/app/api/.*\.ts$|/[\[(+]|/actions?\.[jt]s$"
+)
+_TEST_SUPPORT = re.compile(
+    r"(?i:mock|fixture|fake|stub|factor[yi]|setup|helper|util|render|wrapper|provider|harness)"
+    r"|\b(?:unit|integration|support)/"
+)
+_TEST_CASE = re.compile(rb"""(?m)^[ \t]*+(?:describe|it|test)(?:\.\w+)?\(\s*["'`]""")
 
 
 def suffix_of(path: str) -> str:
@@ -85,10 +98,21 @@ def _role_by_name(name: str) -> Role:
     return _ROLE_OF_SUFFIX.get(suffix, Role.DATA)
 
 
+def is_under_a_test_route(path: str) -> bool:
+    """Whether a file belongs to a page or endpoint such as `/tests`, going by its path."""
+    if "test" not in path or not (found := _TEST_ROUTE.search(path)):
+        return False
+    around = f"{path[: found.start('folder')]}{path[found.end('folder') :]}"
+    is_support = _TEST_PATH.search(around) or _TEST_SUPPORT.search(path, found.end("folder"))
+    return not is_support and _OF_A_ROUTE.search(f"/{path}") is not None
+
+
 @lru_cache(maxsize=65_536)
 def is_test_path(path: str) -> bool:
     # A file-based router may well serve a page or endpoint called "test".
     if re.search(r"(?:^|/)app/.*\b(?:page|route|layout)\.[jt]sx?$", path):
+        return False
+    if is_under_a_test_route(path):
         return False
     # So may a Python service whose subject is tests: exams, say.
     if re.search(r"(?:^|/)(?:routers|routes|endpoints|schemas)/tests\.py$", path):
@@ -96,3 +120,8 @@ def is_test_path(path: str) -> bool:
     # Maven and Gradle keep product code here, whatever its packages and classes are called.
     product, found, _ = f"/{path}".partition("/src/main/java/")
     return _TEST_PATH.search(f"{product}/" if found else path) is not None
+
+
+def is_test_file(path: str, source: bytes) -> bool:
+    """Under a route called `tests`, a file that declares test cases is a test all the same."""
+    return is_test_path(path) or (is_under_a_test_route(path) and bool(_TEST_CASE.search(source)))

@@ -27,14 +27,17 @@ _FOREIGN_FOLDER = re.compile(
     r"|target/(?:debug|release|classes)"
     r"|(?:static|assets|public|js|css)/(?:[^/]+/)*vendor|(?<=^/)vendor|dist)(?=/)"
 )
+# Here `dist` may be a package of the project's own, about distances or distributions.
+OWN_DIST = re.compile(r"/(?:src|internal|pkg|cmd|src/(?:main|test)/java/[\w/]+)/dist(?=/)")
 _TOOL_FOLDER = re.compile(r"/(?:\.git|\.hg|__pycache__|\.\w+_cache|\.hypothesis)/")
 _STARS = re.compile(r"(?<!\\)\*{2,}")
 
 
 @lru_cache(maxsize=256)
 def foreign_part(folder: str) -> str:
-    foreign = _FOREIGN_FOLDER.search(f"/{folder}")
-    return folder[: foreign.end() - 1] if foreign else ""
+    own = {found.end() for found in OWN_DIST.finditer(f"/{folder}")} if "dist/" in folder else ()
+    ends = (found.end() for found in _FOREIGN_FOLDER.finditer(f"/{folder}"))
+    return next((folder[: end - 1] for end in ends if end not in own), "")
 
 
 @lru_cache(maxsize=256)
