@@ -15,6 +15,7 @@ from fidelity.check.match.others_routes import call_to_another_host
 from fidelity.check.match.parts import Part, best, found, missing, unsure
 from fidelity.check.match.prose import name_term
 from fidelity.check.match.substance import Substance
+from fidelity.check.match.unanswered import unanswered
 from fidelity.check.match.unread_routes import may_serve
 from fidelity.code.facts import CALLABLE
 from fidelity.code.surfaces import Surface
@@ -125,6 +126,8 @@ class Surfaces:
                 return idle
             reason = f"{label} is written, but nothing that runs mounts it"
             return Part(idle.finding, reason, idle.places, refs, is_unmounted=True)
+        if silent := unanswered(substance, surface):
+            return silent
         answers = surface.kind is SurfaceKind.ROUTE and not _MAY_BE_FIXED.search(surface.name)
         flaws = [substance.placeholder(handler, serves=answers) for handler in surface.handlers]
         is_a_probe = surface.kind is SurfaceKind.ROUTE and _PROBE.search(surface.name)
