@@ -11,10 +11,10 @@ from fidelity.code.languages.go.local_names import LocalNames
 from fidelity.code.languages.go.syntax import Call, dotted, first, statements
 from fidelity.code.languages.trees import Captures, items
 
-# The methods that these look for are among the common hooks.
+# These look only for the common hooks, or for methods that are generated for them.
 _KNOWN_PACKAGE = re.compile(
     r"\.|(?:fmt|log|errors|context|sync|strings|strconv|bytes|bufio|time|os|io|sort|slices|maps"
-    r"|encoding|text|html|net/http|testing)(?:/.*)?"
+    r"|encoding|text|html|net/http|testing|google\.golang\.org/protobuf)(?:/.*)?"
 )
 # These store, send or show a value as data.
 _TAKES_DATA = re.compile(

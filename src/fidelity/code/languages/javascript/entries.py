@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fidelity.code.facts import HTTP_METHODS, MODULE, OBJECT_LITERAL, FileFacts, Kind
 from fidelity.code.files import Listing
 from fidelity.code.languages.base import Entry
-from fidelity.code.languages.javascript import conventions, mini_programs, page_scripts
+from fidelity.code.languages.javascript import conventions, mini_programs
 from fidelity.code.languages.javascript.packages import Package, Packages, targets
 from fidelity.code.languages.javascript.resolution import Resolver
 from fidelity.code.manifests import table
@@ -45,9 +45,6 @@ class Entries:
             for entry in facts.imports
             for target in resolver.locate(path, entry.module)
         }
-        self.unloaded = page_scripts.unloaded(
-            self.files.keys() - self.imported, self.files, listing
-        )
 
     def __iter__(self) -> Iterator[Entry]:
         members = defaultdict(list)
@@ -71,7 +68,7 @@ class Entries:
             yield Entry(path, "*", library=_offers_hooks(facts))
         elif self._lies_beside(path, "appsscript.json"):
             yield from (Entry(path, s.name) for s in facts.symbols if s.parent == MODULE)
-        elif unimported and path not in self.unloaded and _is_script(package.relative(path), facts):
+        elif unimported and _is_script(package.relative(path), facts):
             yield from self._started(path)
         elif unimported and _exports_handler(facts):
             yield Entry(path, "handler")
