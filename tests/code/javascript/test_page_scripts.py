@@ -20,8 +20,11 @@ def tag(source):
         {"README.md": "`clock.js` shows the time."},
         {"site/test-clock.html": '<script src="js/parts/clock.js"></script>'},
         {"docs/js/parts/clock.js": "// clock.js\nwindow.shown = true"},
+        {"site/js/menu.js": "if (window.tick) document.body.append(tick())"},
+        {"site/about.html": '<button onclick="tick()">'},
+        {"test-syntax.js": "check('site/js/parts/clock.js')"},
     ],
-    ids=["alone", "commented out", "documented", "tried", "copied"],
+    ids=["alone", "commented out", "documented", "tried", "copied", "used", "clicked", "checked"],
 )
 def test_a_script_that_no_page_loads_does_not_run(read, files):
     assert read(SITE | files).dead == {"tick"}
@@ -36,6 +39,8 @@ def test_a_script_that_no_page_loads_does_not_run(read, files):
         tag("<%= script %>"),
         tag("dist/bundle.js"),
         {"site/js/menu.js": "document.head.append(document.createElement('script'))"},
+        {"site/js/main.js": "import './parts/clock'; tick()"},
+        {"build.sh": "cat site/js/parts/clock.js >> out.js"},
         {"forms.py": "class Media:\n    js = ['js/parts/clock.js']"},
         {"site/index.html": "<h1>No page loads any script</h1>"},
         {"site/index.html": '<script src="a/b.js"></script>', "site/a/b.js": "document.open()"},

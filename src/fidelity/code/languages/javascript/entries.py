@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from fidelity.code.facts import HTTP_METHODS, MODULE, OBJECT_LITERAL, FileFacts, Kind
 from fidelity.code.files import Listing
@@ -34,7 +34,9 @@ class Entries:
         listing: Listing,
         packages: Packages,
         resolver: Resolver,
+        unloaded: Container[str],
     ) -> None:
+        self.unloaded = unloaded
         self.files = {path: facts for path, facts in files.items() if not facts.test}
         self.listing = listing
         self.packages = packages
@@ -68,7 +70,7 @@ class Entries:
             yield Entry(path, "*", library=_offers_hooks(facts))
         elif self._lies_beside(path, "appsscript.json"):
             yield from (Entry(path, s.name) for s in facts.symbols if s.parent == MODULE)
-        elif unimported and _is_script(package.relative(path), facts):
+        elif unimported and path not in self.unloaded and _is_script(package.relative(path), facts):
             yield from self._started(path)
         elif unimported and _exports_handler(facts):
             yield Entry(path, "handler")

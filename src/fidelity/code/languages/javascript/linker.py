@@ -8,7 +8,7 @@ from functools import cached_property
 from fidelity.code.facts import FileFacts, Route
 from fidelity.code.files import Listing
 from fidelity.code.languages.base import Entry, Linker
-from fidelity.code.languages.javascript import file_routes, mini_programs, unparsed
+from fidelity.code.languages.javascript import file_routes, mini_programs, page_scripts, unparsed
 from fidelity.code.languages.javascript.entries import Entries
 from fidelity.code.languages.javascript.packages import GLOBAL_SCOPE, Packages
 from fidelity.code.languages.javascript.resolution import Resolver
@@ -41,7 +41,8 @@ class JavaScriptLinker(Linker):
             if facts.exports and all(export.name != "default" for export in facts.exports)
             if path in self._default_imported
         ]
-        return packages, self._resolver.aliases.all(), own_defaults, self._shared, self._components
+        sharing = self._shared, sorted(self._unloaded)
+        return packages, self._resolver.aliases.all(), own_defaults, sharing, self._components
 
     def locate(self, importer: str, module: str) -> Sequence[str]:
         return self._resolver.locate(importer, module)
@@ -67,7 +68,15 @@ class JavaScriptLinker(Linker):
         }
 
     def neighbours(self, path: str) -> Sequence[str]:
-        return self._shared.get(self._package_of[path].folder, ())
+        shared = self._shared.get(self._package_of[path].folder, ())
+        if not self._unloaded or path in self._unloaded or self.files[path].test:
+            return shared
+        return [other for other in shared if other not in self._unloaded]
+
+    @cached_property
+    def _unloaded(self) -> set[str]:
+        """Scripts that no page loads, so that no running script sees their names."""
+        return page_scripts.unloaded(self.files, self.listing, self._resolver)
 
     @cached_property
     def _shared(self) -> dict[str, list[str]]:
@@ -125,8 +134,9 @@ class JavaScriptLinker(Linker):
         return file_routes.routes_of(self.files[path], self._package_of[path])
 
     def entries(self) -> Iterator[Entry]:
-        yield from Entries(self.files, self.listing, self._packages, self._resolver)
-        yield from unparsed.entries(self.files, self.listing, self._resolver)
+        unloaded = self._unloaded
+        yield from Entries(self.files, self.listing, self._packages, self._resolver, unloaded)
+        yield from unparsed.entries(self.files, self.listing, self._resolver, unloaded)
 
 
 LINKER = JavaScriptLinker

@@ -2,12 +2,13 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from fidelity.code.facts import FileFacts
 from fidelity.code.files import Listing
 from fidelity.code.languages.javascript.packages import GLOBAL_SCOPE
-from fidelity.code.mentions import is_a_trial
+from fidelity.code.languages.javascript.resolution import Resolver
+from fidelity.code.mentions import is_a_trial, mentioned_entries
 from fidelity.code.roles import Role
 
 _IN_A_BROWSER = re.compile(r"(?<![\w$.])(?:window|document)\.")
@@ -24,18 +25,29 @@ _LOADS_UNNAMED = re.compile(
     r"|\bgulp\.src\b|\bgrunt\.initConfig\b|\bmix\.(?:scripts|combine|babel)\b"
 )
 _BUNDLE = re.compile(r"(?:bundle|all|app|main|scripts?|site|index)(?:[.-].*)?")
+_TRIAL_SCRIPT = re.compile(r"(?:^|/)(?:test|debug)[-_][\w-]+\.js$")
 _MAY_LOAD = (Role.PARSED, Role.OTHER_CODE, Role.TEMPLATE, Role.CONFIG)
 
 
-def unloaded(paths: Iterable[str], files: Mapping[str, FileFacts], listing: Listing) -> set[str]:
-    """Those of `paths`. Any mention of a file's name in other code or settings may load it."""
-    scripts = {path for path in paths if _is_for_a_page(files[path])}
+def unloaded(files: Mapping[str, FileFacts], listing: Listing, resolver: Resolver) -> set[str]:
+    if not (scripts := _unnamed(files, listing)):
+        return scripts
+    imports = ((path, e.module) for path, f in files.items() if not f.test for e in f.imports)
+    imported = (
+        target for importer, module in imports for target in resolver.locate(importer, module)
+    )
+    return scripts.difference(imported, (entry.path for entry in mentioned_entries(listing, files)))
+
+
+def _unnamed(files: Mapping[str, FileFacts], listing: Listing) -> set[str]:
+    """Any mention of a file's name in other code or settings may load it."""
+    scripts = {path for path, facts in files.items() if _is_for_a_page(facts)}
     loaded = _loaded_by_pages(files, listing) if scripts else []
     folders = tuple(f"/{posixpath.dirname(path)}/".replace("//", "/") for path in loaded)
     scripts = {path for path in scripts.difference(loaded) if f"/{path}".startswith(folders)}
     named: set[str] = set()
     for path in listing.with_role(*_MAY_LOAD) if scripts else ():
-        if not is_a_trial(path):
+        if not is_a_trial(path) and not _TRIAL_SCRIPT.search(path):
             text = _COMMENT.sub("", listing.text(path))
             if _LOADS_UNNAMED.search(text):
                 return set()
@@ -48,7 +60,7 @@ def _stem(path: str) -> str:
 
 
 def _is_for_a_page(facts: FileFacts) -> bool:
-    if facts.package != GLOBAL_SCOPE or not facts.path.endswith(".js"):
+    if facts.package != GLOBAL_SCOPE or facts.test or not facts.path.endswith(".js"):
         return False
     names = " ".join([symbol.references for symbol in facts.symbols])
     return bool(_IN_A_BROWSER.search(names)) and not _IN_NODE.search(names)

@@ -1,7 +1,7 @@
 """Uses of JavaScript from files that are not parsed: Svelte, Astro, MDX, HTML and deployments."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from fidelity.code.facts import MODULE, FileFacts, Kind
 from fidelity.code.files import Listing
@@ -30,7 +30,7 @@ _BUILDS = re.compile(
 
 
 def entries(
-    files: Mapping[str, FileFacts], listing: Listing, resolver: Resolver
+    files: Mapping[str, FileFacts], listing: Listing, resolver: Resolver, unloaded: Container[str]
 ) -> Iterator[Entry]:
     names: set[str] = set()
     for path, role in listing.roles.items():
@@ -44,7 +44,7 @@ def entries(
         elif role is Role.SCRIPT and not is_test_path(path):
             yield from _run_by_node(path, listing.text(path), files, resolver)
     for path, facts in files.items():
-        if facts.package == GLOBAL_SCOPE:
+        if facts.package == GLOBAL_SCOPE and path not in unloaded:
             for symbol in facts.symbols:
                 is_global = symbol.parent == MODULE and symbol.kind is not Kind.METHOD
                 if is_global and symbol.name in names:
