@@ -108,6 +108,7 @@ def test_the_context_path_goes_before_the_routes_of_its_module(read, name, setti
         ("@Component", "size();", "private", True),
         ("@Component", "size();", "public", False),
         ("@Component", 'this.meters = meters; log.info("ready");', "private", False),
+        ("@Component", 'calls = Counter.builder("a").register(meters);', "public", False),
         ("@Component @Lazy", "meters.gauge(size());", "public", False),
         ("", "meters.gauge(size());", "public", False),
     ],

@@ -11,7 +11,7 @@ _ONLY_CHECKS_OR_LOGS = re.compile(
     r"(?:this\.)?(?:(?i:log|logger)|System\.(?:out|err)|Objects|Assert|Preconditions|Validate)\."
     r"|requireNonNull|checkNotNull|checkArgument"
 )
-_SETS_GOING = re.compile(r"[(,]\s*this\s*(?:[,)]|::)|\.(?:start|schedule|subscribe|register)\w*\(")
+_SETS_GOING = re.compile(r"[(,]\s*this\s*(?:[,)]|::)|\.(?:start|schedule|subscribe)\w*\(")
 _HEAD = re.compile(r"(?:this\.)?(\w*)")
 
 
