@@ -5,8 +5,7 @@ def test_a_go_type_that_embeds_a_librarys_through_the_projects_own_is_called_by_
     files = {
         "main.go": """
             package main
-            import "example.com/wire"
-            func main() { wire.Serve(&Join{}, &Plain{}) }
+            func main() { serve(&Join{}, &Plain{}) }
         """,
         "base.go": 'package main\nimport "example.com/wire"\ntype Base struct{ wire.Router }\n',
         "join.go": """
