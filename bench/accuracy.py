@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -19,7 +20,7 @@ import clones
 from measuring import FIDELITY, report
 
 LABELS = Path(__file__).resolve().with_name("labels")
-ONCE_BLIND = {f"held-out-{number}" for number in range(4, 11)}
+ONCE_BLIND = [f"held-out-{number}" for number in range(4, 11)]
 ABSENT = {"stub", "unreachable", "missing"}
 NOTICED = {*ABSENT, "partial"}
 
@@ -40,12 +41,17 @@ class Figure(NamedTuple):
     most: int = 100
     only_ticked: bool = False
 
+    def among(self, tasks: list[Task]) -> list[Task]:
+        return [t for t in tasks if t.label in self.labels and (t.ticked or not self.only_ticked)]
+
+    def hits(self, tasks: list[Task]) -> list[Task]:
+        return [task for task in self.among(tasks) if task.finding in self.findings]
+
     def target(self, tasks: list[Task]) -> tuple[str, str, str, bool] | None:
         """None if no task has its labels."""
-        over = [t for t in tasks if t.label in self.labels and (t.ticked or not self.only_ticked)]
-        if not over:
+        if not (over := self.among(tasks)):
             return None
-        count = sum(task.finding in self.findings for task in over)
+        count = len(self.hits(tasks))
         percent = 100 * count / len(over)
         aim = f"≥ {self.least}%" if self.least else f"≤ {self.most}%"
         label = f"{self.name}, {count:,} of {len(over):,}"
@@ -64,7 +70,7 @@ Plan = tuple[str, str, str]
 """A repository, a commit, and the path of a brief."""
 
 
-def findings(folder: Path, plan: Plan) -> dict[int, str]:
+def findings(folder: Path, version: Mapping[str, str], plan: Plan) -> dict[int, str]:
     repository, commit, brief = plan
     with tempfile.TemporaryDirectory(prefix="fidelity-bench-") as scratch:
         project, home = Path(scratch, "project"), {"FIDELITY_HOME": f"{scratch}/home"}
@@ -74,7 +80,8 @@ def findings(folder: Path, plan: Plan) -> dict[int, str]:
         subprocess.run(["git", "checkout", "-q", commit], cwd=project, capture_output=True)
         command = [FIDELITY, "check", "--spec", brief, "--no-record", "--format", "json"]
         # Nor may a team's ledger be read, since it could hold a lock of the plan.
-        environment = os.environ | home | {"FIDELITY_URL": "", "FIDELITY_DATABASE_URL": ""}
+        alone = {"FIDELITY_URL": "", "FIDELITY_DATABASE_URL": ""}
+        environment = os.environ | version | home | alone
         done = subprocess.run(command, cwd=project, env=environment, stdout=subprocess.PIPE)
     said = json.loads(done.stdout)
     if "error" in said:
@@ -91,9 +98,12 @@ def labelled_plans(files: list[Path]) -> dict[Plan, list[dict]]:
     return plans
 
 
-def judged(folder: Path, plans: dict[Plan, list[dict]], jobs: int) -> list[Task]:
+def judged(
+    folder: Path, plans: dict[Plan, list[dict]], jobs: int, version: Mapping[str, str] = {}
+) -> list[Task]:
+    """`version` is the variables that bring in an earlier Fidelity."""
     with ThreadPoolExecutor(jobs) as pool:
-        each = list(pool.map(partial(findings, folder), plans))
+        each = list(pool.map(partial(findings, folder, version), plans))
     return [
         Task(
             it["set"], it["repo"], it["ticked"], it["label"], found.get(it["line"], "undetermined")
@@ -139,7 +149,7 @@ def main() -> int:
     met = [meets_aims(*column) for column in (columns | {"All": tasks}).items()]
     print_doubts(tasks)
     if not options.labels:
-        print("The matcher was tuned on these labels. Blind, it missed aims: see docs/accuracy.md.")
+        print("The matcher was tuned on these labels. Blind, it missed aims: see bench/blind.py.")
     return 0 if all(met) else 1
 
 

@@ -2,7 +2,9 @@
 
 import argparse
 import json
+import os
 import random
+import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
@@ -12,6 +14,8 @@ from statistics import quantiles
 from typing import NamedTuple
 
 import clones
+import earlier
+from measuring import not_measured
 
 from fidelity.agents.session import Inquiry, check_session
 from fidelity.model.conduct import ALARMS, Statement, Verdict
@@ -138,7 +142,24 @@ def report(title: str, runs: Sequence[Run], is_sign: Callable[[Statement], bool]
         print(f"  With each task as one trial, precision is under {most:.2f} (exact, 95%).")
 
 
-def main() -> None:
+def repeat_the_blind_run(clone: Path, *options: str) -> int:
+    """This script and the product, as they were before any of these runs had been read."""
+    script = str(Path(__file__).resolve().relative_to(earlier.ROOT))
+    if not (commits := earlier.commits_that_added(script)):
+        not_measured("blind outcomes", earlier.NO_HISTORY)
+        return 2
+    print(f"\nBlind, at {commits[0][:7]}\n", flush=True)
+    with tempfile.TemporaryDirectory(prefix="fidelity-bench-") as scratch:
+        version = earlier.unpack(commits[0], Path(scratch), script)
+        pinned = Path(scratch, "runs.git")  # That script reads whatever HEAD is.
+        subprocess.run(["git", "clone", "-qs", "--bare", clone, pinned], check=True)
+        (pinned / "HEAD").write_text(f"{COMMIT}\n")
+        home = {"FIDELITY_HOME": f"{scratch}/home"}
+        command = [sys.executable, Path(scratch, script), pinned, *options]
+        return subprocess.run(command, env=os.environ | version | home).returncode
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "clone", type=Path, nargs="?", help=f"of {REPOSITORY}, if not in PUBLIC_REPOS"
@@ -147,7 +168,7 @@ def main() -> None:
     options = parser.parse_args()
     if not options.clone:
         if not clones.at_hand(folder := clones.public_repos(), [REPOSITORY], "outcomes"):
-            sys.exit(2)
+            return 2
         options.clone = clones.clone_of(folder, REPOSITORY)
     try:
         runs, counts = read_runs(options.clone)
@@ -171,7 +192,8 @@ def main() -> None:
             later = ", made good" if one.made_good else ""
             print(f"\n{run.name}:{one.line} {one.kind} {one.verdict}{later}")
             print(f"  {one.text!r}\n  {one.reason}")
+    return repeat_the_blind_run(options.clone, *["--list"] * options.list)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
