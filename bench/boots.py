@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import click
-from booting import rehearsing, reporting, table
+from booting import rehearsing, reporting, table, unseen
 from fixing.commands import CommandError
 from measuring import report
 
@@ -89,7 +89,10 @@ def only_report() -> None:
         "same",
         is_same,
     )
-    sys.exit(0 if report(target) else 1)
+    with tempfile.TemporaryDirectory(prefix="fidelity-bench-") as folder:
+        cleared, of = unseen.samples_cleared(Path(folder))
+    samples = ("samples that clear it", f"{cleared} of {of}", "> 80%", cleared > 0.8 * of)
+    sys.exit(0 if report(target, samples) else 1)
 
 
 if __name__ == "__main__":

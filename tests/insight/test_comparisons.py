@@ -1,15 +1,13 @@
 """The table, from made-up trials."""
 
 from contextlib import closing
-from math import comb
-from statistics import fmean
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
 
 from fidelity.insight import recorded_comparisons
 from fidelity.insight.comparisons import comparison_of
-from fidelity.insight.intervals import of_a_few_scores
 from fidelity.ledger.opening import open_store
 from fidelity.ledger.store import Access
 from fidelity.model import limits
@@ -78,26 +76,11 @@ def test_what_could_not_be_judged_is_neither_a_zero_nor_a_pass():
     assert width(table(opaque=[(None,)] * 30).standings[0]) == 100
 
 
-def exactly(repeats, good, bad, chance):
-    """For an agent that delivers `good` or `bad`: its coverage, and the chance that a twin wins."""
-    cases = [
-        (
-            comb(repeats, k) * chance**k * (1 - chance) ** (repeats - k),
-            of_a_few_scores([good] * k + [bad] * (repeats - k)),
-        )
-        for k in range(repeats + 1)
-    ]
-    true = chance * good + (1 - chance) * bad
-    covered = sum(odds for odds, one in cases if one.low <= true <= one.high)
-    return covered, 2 * sum(p * q for p, one in cases for q, other in cases if one.low > other.high)
+def test_intervals_cover_the_true_mean_and_twins_seldom_get_a_winner(monkeypatch, capsys):
+    monkeypatch.syspath_prepend(Path(__file__).resolve().parents[2] / "bench")
+    import intervals
 
-
-@pytest.mark.parametrize("repeats", [5, 10, 30])
-@pytest.mark.parametrize(("good", "bad"), [(100, 0), (56, 0), (100, 50)])
-def test_intervals_cover_the_true_mean_and_twins_seldom_get_a_winner(repeats, good, bad):
-    found = [exactly(repeats, good, bad, chance / 100) for chance in range(1, 100)]
-    coverage, false_wins = zip(*found, strict=True)
-    assert fmean(coverage) > 0.95 and min(coverage) > 0.88 and max(false_wins) < 0.01
+    assert intervals.main() == 0, capsys.readouterr().out
 
 
 def test_comparisons_are_listed_by_project_and_in_pages(ledger, monkeypatch):

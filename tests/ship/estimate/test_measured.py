@@ -5,15 +5,10 @@ from pathlib import Path
 
 import pytest
 
-import samples
 from fidelity.model.readiness.audit import Stack
-from fidelity.model.readiness.policy import ReadinessPolicy
-from fidelity.readiness.discovery import discover
 from fidelity.readiness.judging import judge
-from fidelity.readiness.workspace import Workspace
 from fidelity.ship.estimate.features import SIGNS, features_of
 from fidelity.ship.estimate.model import shipped_model
-from fidelity.ship.estimate.predicting import estimate
 from fidelity.ship.estimate.training import UNTAUGHT, train
 from readiness import app_of
 
@@ -52,12 +47,11 @@ def test_the_page_has_the_figures_that_the_table_gives():
 
 def test_the_samples_are_not_shut_out(tmp_path):
     """They all boot."""
-    cleared = 0
-    for name in samples.NAMES:
-        found = discover(Workspace(samples.load(name).write(tmp_path / name)), ReadinessPolicy())
-        cleared += all(estimate(app, judge(app), None).suffices for app in found.apps)
-    assert cleared > 0.8 * len(samples.NAMES)
-    assert f"{cleared} of the {len(samples.NAMES)} sample" in PAGE.read_text(encoding="utf-8")
+    from booting.unseen import samples_cleared
+
+    cleared, of = samples_cleared(tmp_path)
+    assert cleared > 0.8 * of
+    assert f"{cleared} of the {of} sample" in PAGE.read_text(encoding="utf-8")
 
 
 def rehearsal(passed, *statuses, failure=None, production=()):
