@@ -55,3 +55,27 @@ def test_an_absent_clone_is_named_and_the_next_benchmark_is_run(tmp_path):
     summary = done.stdout.partition("== summary")[2]
     assert "NOT MEASURED: accuracy" in summary
     assert "owner+name: entireio/cli" in summary
+
+
+def test_every_command_is_stressed_or_has_no_size():
+    from stress import INPUTS, commands_of
+    from stressing.commands import SIZELESS, unaccounted
+
+    stressed = commands_of(*INPUTS)
+    assert unaccounted(stressed) == set()
+    assert unaccounted(stressed - {"local logs"} | {"gone"}) == {"local logs", "gone"}
+    page = (BENCH.parent / "docs/limits.md").read_text(encoding="utf-8")
+    assert [name for name in SIZELESS if f"`{name}`" not in page] == []
+
+
+def test_a_history_that_is_cut_short_gives_no_blind_version(project, tmp_path, monkeypatch):
+    import earlier
+
+    monkeypatch.setattr(earlier, "ROOT", project.root)
+    steps = ({"code": "1"}, {"a/x": "1"}, {"b/x": "1", "c/x": "1"}, {"a/later": "1"})
+    commits = [project.write(files).commit().git("rev-parse", "HEAD").strip() for files in steps]
+    assert earlier.commits_that_added("a", "b") == commits[1:3]
+    assert earlier.commits_that_added("b", "c") is earlier.commits_that_added("absent") is None
+    project.git("clone", "--depth=3", project.root.as_uri(), str(tmp_path / "shallow"))
+    monkeypatch.setattr(earlier, "ROOT", tmp_path / "shallow")
+    assert earlier.commits_that_added("a", "b") is None

@@ -1,18 +1,20 @@
-"""The commands whose input is a project, its tests, an app or a transcript."""
+"""The commands whose input is a project, its tests or transcripts."""
 
 import json
+import os
+import re
 import shlex
-import subprocess
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from io import BufferedReader
 from typing import IO
+from unittest import mock
 
 from fixing.projects import commit_all
-from made_project import FUNCTIONS, express_shop, flask_shop, name_of, plan, tested_library, write
+from made_project import FUNCTIONS, flask_shop, name_of, plan, tested_library, write
 from made_session import BOAST, SESSION, MadeSession
-from measuring import FIDELITY
-from stressing.rig import Rig
+
+from stressing.rig import Rig, plainly
 
 _SETTINGS = {"fidelity.toml": 'spec = "tasks.md"\n'}
 
@@ -80,27 +82,6 @@ def agents(rig: Rig, times: int) -> None:
     rig.run("compare", line, f"{2 * times} finished")
 
 
-def app(rig: Rig, times: int) -> None:
-    """An Express app of 60 routes"""
-    check = {"type": "api_response", "url": "http://localhost:3000/api/order0"}
-    task = {"key": "1", "description": "Add `GET /api/order0`", "checks": [check]}
-    settings = 'spec = "brief.yaml"\n[gate]\napproval_over = 45\n'
-    files = {"brief.yaml": json.dumps({"deliverables": [task]}), "fidelity.toml": settings}
-    write(rig.project, express_shop(20 * times) | files)
-    commit_all(rig.project)
-    rig.run("audit, Express", "audit --format json", '"express"', status=1)
-    rig.run("rehearse", "rehearse --format json", "/api/order0")
-    rig.run("fix", "fix --format json", '"verified"')
-    try:
-        rig.run("ship", "ship --provider local --name shop --yes --format json", '"shipped": true')
-        for shop in json.loads(_plainly("local list --format json"))["services"]:
-            targets = [f"{shop['url']}/api/{name_of(number)}" for number in range(5 * times)]
-            write(rig.scratch, {"targets.toml": f"watch = {json.dumps(targets)}"})
-            rig.run("watch, 5 targets", "watch --once --targets ../targets.toml", targets[-1])
-    finally:
-        _plainly("local remove shop --yes")
-
-
 def transcript(rig: Rig, times: int) -> None:
     """A transcript of 10 MB"""
     made, file = MadeSession(rig.project), rig.scratch / f"{SESSION}.jsonl"
@@ -112,13 +93,26 @@ def transcript(rig: Rig, times: int) -> None:
     stop |= {"hook_event_name": "Stop", "last_assistant_message": BOAST}
     line = "hook --agent claude-code --enforce"
     rig.run("hook, a first stop", line, '"block"', given=json.dumps(stop))
-    _plainly("hook --flush")
+    plainly("hook --flush")
     line = f"session {shlex.quote(str(file))} --repo . --format json"
     rig.run("session", line, '"refuted"', status=1)
 
 
-def _plainly(line: str) -> str:
-    return subprocess.run([FIDELITY, *line.split()], stdout=subprocess.PIPE, text=True).stdout
+def sessions(rig: Rig, times: int) -> None:
+    """10 transcripts of 200 kB"""
+    home, count = rig.scratch / "claude", 10 * times
+    folder = home / "projects" / re.sub("[^A-Za-z0-9]", "-", str(rig.project))
+    made, file = MadeSession(rig.project), rig.scratch / "transcript"
+    made.write(file, 200_000)
+    text = file.read_text() + made.false_ending()
+    names = [f"{SESSION[:-4]}{number:04}" for number in range(count)]
+    write(folder, {f"{name}.jsonl": text.replace(SESSION, name) for name in names})
+    commit_all(rig.project)
+    hosts = ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "COPILOT_HOME")
+    with mock.patch.dict(os.environ, dict.fromkeys(hosts, str(home))):
+        rig.run("session --all", "session --all --format json", names[-1], status=1)
+    recorded = json.loads(plainly("log --all --format json"))["scorecards"]
+    rig.confirm("session --all", "each is recorded once", len(recorded) == count)
 
 
 def _call(method: str, params: object, number: int = 0) -> str:

@@ -8,11 +8,9 @@ from contextlib import closing, suppress
 
 import httpx
 import msgspec
-from made_history import TASKS, session
+from made_history import session
 from made_project import plan, write
-from searching import fill
 from serving import CHECKPOINT, free_port, key_for
-from stressing.rig import Rig
 
 from fidelity.ledger.opening import open_database
 from fidelity.ledger.records import new_id
@@ -22,16 +20,16 @@ from fidelity.model.shipping.shipment import Step
 from fidelity.readiness.recording import record_run
 from fix_runs import fix_run
 from ledgers import checkpoint, record_a_check, scorecard
+from stressing.rig import Rig
 
 _BATCH = "/api/v1/checkpoints/batch"
 _PAGES = ("/api/v1/metrics", "/api/v1/scorecards", "/api/v1/verification", "/api/v1/compliance")
 
 
-def history(rig: Rig, times: int) -> None:
-    """A ledger of 250 sessions with 5,000 tasks, and a plan of 50"""
-    sessions, tasks = 250 * times, 50 * times
-    with closing(open_database("default", Access.CREATE)) as store:
-        fill(store, sessions * TASKS)
+def read_and_serve(rig: Rig, times: int) -> None:
+    """Of a ledger that has been filled."""
+    tasks = 50 * times
+    with closing(open_database("default", Access.WRITE)) as store:
         *_, proof, _ = record_a_check(store)
         card, *deliverables = session(random.Random(2), tasks)
         store.append([card, *deliverables])
@@ -47,10 +45,10 @@ def history(rig: Rig, times: int) -> None:
     rig.run("rewards", "rewards", "codex")
     rig.run("seal", "seal", "— ")
     rig.run("export", f"export {card.id} --output bundle.json", "bundle.json")
-    rig.run("verify, a bundle", "verify bundle.json --format json", "true")
+    rig.run("verify, a bundle", "verify bundle.json --format json", '"verified": true')
     rig.run("compliance", "compliance --format json", '"items"', status=1)
     rig.run("erase", f"erase {proof.id} --copies", "is erased")
-    rig.run("verify", "verify --format json", "true")
+    rig.run("verify", "verify --format json", '"verified": true')
     _serve(rig, 1_000 * times)
 
 

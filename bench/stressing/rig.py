@@ -4,7 +4,7 @@ import os
 import shlex
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +32,9 @@ class Rig:
         self.scratch, self.project = scratch, scratch / "shop"
         self.project.mkdir(parents=True)
         self.costs: dict[str, Cost] = {}
+        self.lines: list[str] = []
+        self.servers_seconds: Callable[[], float] = float
+        """Processor time so far of a server that works for the commands."""
         for name in [name for name in os.environ if name.startswith("FIDELITY_")]:
             del os.environ[name]
         os.environ.update(FIDELITY_HOME=str(scratch / "home"), FIDELITY_CONTAINERS="none")
@@ -45,9 +48,15 @@ class Rig:
 
     def expect(self, label: str, shows: str, said: str) -> None:
         if shows not in said:
-            cost = self.costs[label]
-            self.costs[label] = cost._replace(fault=cost.fault or f"no {shows!r} in its answer")
+            self._blame(label, f"no {shows!r} in its answer")
             print(said[-2_000:], file=sys.stderr)
+
+    def confirm(self, label: str, effect: str, holds: bool) -> None:
+        if not holds:
+            self._blame(label, f"not true afterwards: {effect}")
+
+    def has_run(self, command: str) -> bool:
+        return any(f"{line} ".startswith(f"{command} ") for line in self.lines)
 
     @contextmanager
     def started(self, label: str, line: str, status: int = 0) -> Iterator[subprocess.Popen[bytes]]:
@@ -55,6 +64,8 @@ class Rig:
         command = [sys.executable, "-IS", _CAPPED, figures, SECONDS, BYTES, FIDELITY]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         arguments = [*map(str, command), *shlex.split(line)]
+        self.lines.append(line)
+        servers_seconds = self.servers_seconds()
         with (
             errors.open("w") as stderr,
             subprocess.Popen(arguments, cwd=self.project, stderr=stderr, **pipes) as process,
@@ -65,10 +76,20 @@ class Rig:
                 process.terminate()
                 raise
         code, seconds, size = map(float, figures.read_text().split())
+        seconds += self.servers_seconds() - servers_seconds
         fault = _fault(int(code), status, seconds, said := errors.read_text())
         self.costs[label] = Cost(seconds, size / 1e6, fault)
         if fault:
             print(said[-2_000:], file=sys.stderr)
+
+    def _blame(self, label: str, fault: str) -> None:
+        cost = self.costs[label]
+        self.costs[label] = cost._replace(fault=cost.fault or fault)
+
+
+def plainly(line: str) -> str:
+    """With no cap, and not counted."""
+    return subprocess.run([FIDELITY, *line.split()], stdout=subprocess.PIPE, text=True).stdout
 
 
 def _fault(code: int, expected: int, seconds: float, errors: str) -> str:
