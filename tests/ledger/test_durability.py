@@ -85,12 +85,18 @@ def test_kill_9_in_mid_write_loses_nothing_that_was_acknowledged(ledger):
 def test_a_death_between_two_inserts_leaves_no_part_of_the_batch(ledger, fidelity, table):
     ledger.fill(1)
     dying = f"""
-import os, sys
+import contextlib, os, sys
 sys.path.append({str(Path(ledgers.__file__).parent)!r})
 import ledgers
 store = ledgers.open_store(None, ledgers.Access.WRITE)
-insert = store.insert
-store.insert = lambda name, *rest: (insert(name, *rest), name == {table!r} and os.kill(0, 9))
+inserting = store.inserting
+@contextlib.contextmanager
+def fatally(name, *rest):
+    with inserting(name, *rest):
+        yield
+    if name == {table!r}:
+        os.kill(0, 9)
+store.inserting = fatally
 ledgers.record_a_check(store)
 """
     assert fidelity(before=dying, start_new_session=True).returncode == -signal.SIGKILL

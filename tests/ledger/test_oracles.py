@@ -13,6 +13,7 @@ from securesystemslib.signer import SSlibKey
 from tlog_scales import signing, tlog, writer
 
 from fidelity.ledger import bundle, canonical, history, keyring, merkle
+from fidelity.ledger.records import Record
 from ledgers import deliverable, scorecard
 
 SAFE_INTEGERS = st.integers(-(2**53) + 1, 2**53 - 1)
@@ -32,8 +33,27 @@ def test_the_quick_encoder_gives_the_bytes_of_rfc8785(value):
 def test_a_record_is_rfc8785_whatever_its_text(text):
     text += "".join(map(chr, range(128))) + "\u2028\uffff\U0001f600"
     record = deliverable(scorecard(), description=text, details=(text,))
-    body = canonical.encode(canonical.storable(record))[1]
+    body = canonical.encode(canonical.as_stored(record))
     assert body == rfc8785.dumps(json.loads(body))
+
+
+def types_within(kind):
+    yield kind
+    inner = [*getattr(kind, "types", ()), *getattr(kind, "item_types", ())]
+    inner += [field.type for field in getattr(kind, "fields", ())]
+    for one in filter(None, [*inner, getattr(kind, "item_type", None)]):
+        yield from types_within(one)
+
+
+def test_no_record_has_a_field_that_the_quick_encoder_could_write_in_its_own_way():
+    whole = msgspec.inspect.type_info(Record)
+    plain = "Union Struct Str Int Bool None Enum Literal Tuple VarTuple List Raw".split()
+    for kind in types_within(whole):
+        assert type(kind).__name__.removesuffix("Type") in plain
+        if isinstance(kind, msgspec.inspect.StructType):
+            assert not (kind.array_like or kind.cls.__struct_config__.omit_defaults)
+            assert kind.tag is None or kind in whole.types
+            assert all(one.name == one.encode_name and one.name.isascii() for one in kind.fields)
 
 
 def test_roots_and_proofs_agree_with_tlog_scales(ledger, tmp_path):

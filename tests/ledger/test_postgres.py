@@ -116,3 +116,18 @@ def test_no_error_shows_the_password(postgres_ledger, postgres, monkeypatch, url
     with pytest.raises(LedgerError) as raised:
         postgres_ledger.open().size()
     assert "ter2" not in f"{raised.value} {raised.value.remedy}"
+
+
+def test_a_connection_that_is_lost_while_rows_are_stored_keeps_none(postgres_ledger, postgres):
+    store = postgres_ledger.open()
+    store.append([scorecard()])
+    ((backend,),) = store.query("SELECT pg_backend_pid()")
+    columns, row = ("organisation", "seq", "content"), (store.organisation, 2, b"")
+    with (
+        pytest.raises(LedgerError, match="PostgreSQL"),
+        store.exclusively(),
+        store.inserting("blobs", columns, [row]),
+    ):
+        postgres.execute(f"SELECT pg_terminate_backend({backend}, 10000)")
+    store.append([scorecard()])
+    assert (store.size(), store.blob(2), store.inspect().fault) == (2, None, None)

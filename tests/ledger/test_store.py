@@ -94,6 +94,8 @@ def test_a_batch_with_one_bad_record_stores_none(ledger, fields, cause):
     with pytest.raises(LedgerError, match=cause):
         ledger.store.append([card, deliverable(card, **fields)])
     assert ledger.store.size() == 0
+    ledger.store.append([card])
+    assert (ledger.store.size(), ledger.fault()) == (1, None)
 
 
 @pytest.mark.parametrize(

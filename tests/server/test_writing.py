@@ -9,6 +9,7 @@ import pytest
 from fastapi import FastAPI, Request
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from fidelity.ledger import canonical
 from fidelity.ledger.opening import open_database
@@ -30,6 +31,7 @@ JSON = st.recursive(
     lambda inner: st.lists(inner) | st.dictionaries(NAMES, inner),
     max_leaves=4,
 )
+OBSERVER = Caller("key", "acme", ("observe",))
 PLACE = {"scorecard": "a" * 32, "series": "b" * 32}
 
 
@@ -38,21 +40,35 @@ def test_a_checkpoint_is_drafted_as_any_record_is(gate, verdict, claimed, checks
     alike = {"gate_name": gate, "verdict": verdict, "step_number": 8}
     own = {"claimed_completion": claimed, "checks_executed": checks, "artifacts": artifacts}
     form = NewCheckpoint(session_id="s1", project_name="shop", **alike, **own)
-    (draft,) = batch_of([form], Caller("key", "acme", ("observe",)), None).drafts
     record = CheckpointRecord(
-        id=draft.fields["id"],
         claimed_completion=hundredths(claimed),
         checks_executed=msgspec.Raw(msgspec.json.encode(checks)),
         artifacts=msgspec.Raw(msgspec.json.encode(artifacts)),
         **alike,
         **PLACE,
     )
-    fields = draft.fields | PLACE
-    assert fields == canonical.storable(record)
-    if draft.is_checked:
-        assert (
-            msgspec.structs.asdict(canonical.encode(fields)[0]) | {"kind": "checkpoint"} == fields
-        )
+    try:
+        usual = canonical.as_stored(record)
+    except BadRecordError:
+        with pytest.raises(BadRecordError):
+            batch_of([form], OBSERVER, None)
+    else:
+        (draft,) = batch_of([form], OBSERVER, None).drafts
+        quick = replace(draft.record, id=record.id, **PLACE)
+        assert canonical.encode(quick) == canonical.encode(usual)
+
+
+def test_only_equal_values_of_a_batch_share_their_stored_form():
+    values = [[1], [True], [1.5], {"token": "abc123"}, [1], {"token": ""}, {"token": "abc123"}]
+    assert [bytes(one) for one in canonical.each_storable(values)] == [
+        b"[1]",
+        b"[true]",
+        b"[1.5]",
+        b'{"token":"[REDACTED]"}',
+        b"[1]",
+        b'{"token":""}',
+        b'{"token":"[REDACTED]"}',
+    ]
 
 
 def test_appends_that_keep_arriving_share_a_commit(monkeypatch):

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from typing import Any, NoReturn
@@ -47,7 +48,7 @@ def chain_hash(body: bytes, previous: bytes) -> bytes:
 
 
 def storable(record: Record) -> dict[str, Any]:
-    """A record's fields, redacted, for `encode`."""
+    """A record's fields, redacted."""
     return {**_fields(record), "kind": kind_of(record)}
 
 
@@ -62,20 +63,28 @@ def storable_json(value: Any) -> Raw:
     return Raw(text if is_done else canonical(_safe(value)))
 
 
-def encode(fields: dict[str, Any]) -> tuple[Record, bytes]:
-    """The record as it will be read back, and its bytes. Raises LedgerError for a bad field."""
-    try:
-        body = bytes_of(fields)
-        return _decoder(Record).decode(body), body
-    except (msgspec.ValidationError, TypeError) as error:
-        _refuse(fields["kind"], str(error))
+def each_storable(values: Sequence[Any]) -> list[Raw]:
+    """`storable_json` of each. The search for secrets is slow, so equal values share one."""
+    texts = [*map(_QUICK.encode, values)]
+    made = {text: storable_json(one) for text, one in dict(zip(texts, values, strict=True)).items()}
+    return [made[text] for text in texts]
 
 
-def bytes_of(fields: dict[str, Any]) -> bytes:
-    """For fields that are known to be valid."""
-    body = _QUICK.encode(fields)
+def as_stored(record: Record) -> Record:
+    """Redacted, and just as it will be read back. Raises LedgerError for a bad field."""
+    return _read_back(storable(record), kind_of(record))
+
+
+def validated(record: Record) -> Record:
+    """`as_stored`, for one that is redacted already."""
+    return _read_back(record, kind_of(record))
+
+
+def encode(record: Record) -> bytes:
+    """Of a record that `as_stored` would leave as it is."""
+    body = _QUICK.encode(record)
     if len(body) > limits.RECORD_BYTES:
-        _refuse(fields["kind"], f"it is over {limits.RECORD_BYTES:,} bytes")
+        _refuse(kind_of(record), f"it is over {limits.RECORD_BYTES:,} bytes")
     return body
 
 
@@ -107,6 +116,13 @@ def data_in(blob: bytes) -> Any:
 @cache
 def _decoder(kind: object) -> "msgspec.json.Decoder[Record]":
     return msgspec.json.Decoder(kind)
+
+
+def _read_back(record: Record | dict[str, Any], kind: str) -> Record:
+    try:
+        return _decoder(Record).decode(_QUICK.encode(record))
+    except (msgspec.ValidationError, TypeError) as error:
+        _refuse(kind, str(error))
 
 
 def _fields(value: Any) -> Any:

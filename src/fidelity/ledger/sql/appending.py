@@ -6,11 +6,12 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fidelity.ledger import canonical, merkle
 from fidelity.ledger.records import CheckpointRecord, EvidenceRecord, Record, ScorecardRecord, now
 from fidelity.ledger.sql.database import GIVEN, Database, Row
-from fidelity.ledger.sql.tables import TABLES, Table
+from fidelity.ledger.sql.tables import TABLES
 from fidelity.ledger.sql.tree import BLOCK, Tree, block_rows
 from fidelity.ledger.store import Entry
 from fidelity.model.errors import BadRecordError, DamagedLedgerError, StoredAlreadyError
@@ -22,24 +23,22 @@ _LINK_IN_SERIES: dict[type[Record], str] = {
 
 
 class Draft(Struct, frozen=True):
-    kind: type[Record]
-    fields: dict[str, Any]
+    record: Record
+    """As `canonical.as_stored` gives it."""
     blob: bytes | None = None
-    is_checked: bool = False
-    """Its fields are valid, and are just as they will be read back."""
 
 
 def drafts_of(records: Sequence[Record], data: Mapping[str, Any]) -> list[Draft]:
     """The work that needs no lock."""
     drafts = []
     for record in records:
-        fields, blob = canonical.storable(record), None
-        if isinstance(record, EvidenceRecord):
+        stored, blob = canonical.as_stored(record), None
+        if isinstance(stored, EvidenceRecord):
             if record.id not in data:
                 raise BadRecordError(f"evidence {record.id} comes without its data")
             blob = canonical.blob_of(data[record.id])
-            fields["sha256"] = hashlib.sha256(blob).hexdigest()
-        drafts.append(Draft(type(record), fields, blob))
+            stored = replace(stored, sha256=hashlib.sha256(blob).hexdigest())
+        drafts.append(Draft(stored, blob))
     return drafts
 
 
@@ -60,60 +59,66 @@ def append(
     database: Database, drafts: Sequence[Draft], end: tuple[int, bytes]
 ) -> list[Entry[Record]]:
     """`end` is the log's head."""
-    entries = _chained(database, drafts, *end)
-    organisation, size = database.organisation, end[0]
-    rows: dict[Table, list[Row]] = defaultdict(list)
-    for entry in entries:
-        table = TABLES[type(entry.record)]
-        rows[table].append(table.row_of(entry.record))
-    blobs = [(organisation, seq, one.blob) for seq, one in enumerate(drafts, size + 1) if one.blob]
-    blocks = [(organisation, *block) for block in _blocks_filled(database, entries, size)]
-    records = [(organisation, one.record.seq, one.body, one.hash) for one in entries]
+    if not drafts:
+        return []
+    organisation, (size, previous) = database.organisation, end
+    records = _placed(database, [draft.record for draft in drafts], size)
+    earlier = _leaves_of_the_last_block(database, size, len(records))
+    rows: dict[type, list[Row]] = defaultdict(list)
+    for record in records:
+        rows[type(record)].append(TABLES[type(record)].row_of(record))
+    # In the tables' own order, so that an erasure finds its evidence.
+    *others, last = (
+        (table.name, ("organisation", *table.columns), rows[kind])
+        for kind, table in TABLES.items()
+        if kind in rows
+    )
 
     def insert(table: str, columns: Sequence[str], values: Sequence[Row]) -> None:
         if values:
             database.insert(table, ("organisation", *columns), values)
 
-    insert("blocks", ("seq", "root", "leaves"), blocks)
-    insert("records", ("seq", "body", "hash"), records)
+    blobs = [(organisation, seq, one.blob) for seq, one in enumerate(drafts, size + 1) if one.blob]
     insert("blobs", ("seq", "content"), blobs)
-    # In the tables' own order, so that an erasure finds its evidence.
-    for table in TABLES.values():
-        insert(table.name, table.columns, rows[table])
+    for other in others:
+        database.insert(*other)
+    # No query table holds the log's hashes, so they are made while the database fills one.
+    with database.inserting(*last):
+        entries = _chained(records, previous)
+        blocks = [(organisation, *block) for block in _blocks_filled(earlier, entries, size)]
+        log = [(organisation, one.record.seq, one.body, one.hash) for one in entries]
+    insert("blocks", ("seq", "root", "leaves"), blocks)
+    insert("records", ("seq", "body", "hash"), log)
     return entries
 
 
-def _chained(
-    database: Database, drafts: Sequence[Draft], size: int, previous: bytes
-) -> list[Entry[Record]]:
-    entries = []
+def _placed(database: Database, records: Sequence[Any], size: int) -> list[Record]:
+    """With all that the store fills in, but for `previous`."""
     latest = {
-        (kind, series): own_id
+        kind: latest_by(database, kind, "series", {r.series for r in records if type(r) is kind})
         for kind in _LINK_IN_SERIES
-        for series, own_id in latest_by(
-            database, kind, "series", {one.fields["series"] for one in drafts if one.kind is kind}
-        ).items()
     }
-    stamp = {"organisation": database.organisation, "time": now()}
-    for seq, draft in enumerate(drafts, size + 1):
-        fields: dict[str, Any] = draft.fields | stamp
-        fields["seq"], fields["previous"] = seq, previous.hex()
-        if link := _LINK_IN_SERIES.get(draft.kind):
-            series = draft.kind, fields["series"]
+    placed, stamp = [], {"organisation": database.organisation, "time": now()}
+    for seq, record in enumerate(records, size + 1):
+        own: dict[str, Any] = {**stamp, "seq": seq}
+        if link := _LINK_IN_SERIES.get(kind := type(record)):
+            before = own[link] = latest[kind].get(record.series)
+            latest[kind][record.series] = record.id
             # A deployment's scorecard is worked out from the one before, by any of several writers.
-            if fields.get("deployment") and fields[link] != latest.get(series):
+            if kind is ScorecardRecord and record.deployment and getattr(record, link) != before:
                 problem = "the deployment has a later scorecard than the one that this follows"
                 raise StoredAlreadyError(problem, "Read it, and try again.")
-            fields[link] = latest.get(series)
-            latest[series] = fields["id"]
-        if draft.is_checked:
-            body = canonical.bytes_of(fields)
-            del fields["kind"]
-            record = draft.kind(**fields)
-        else:
-            record, body = canonical.encode(fields)
+        placed.append(replace(record, **own))
+    return placed
+
+
+def _chained(records: Sequence[Record], previous: bytes) -> list[Entry[Record]]:
+    entries = []
+    for record in records:
+        chained = replace(record, previous=previous.hex())
+        body = canonical.encode(chained)
         previous = canonical.chain_hash(body, previous)
-        entries.append(Entry(record, body, previous))
+        entries.append(Entry(chained, body, previous))
     return entries
 
 
@@ -134,11 +139,20 @@ def latest_by(
     return {value: found for value, found in rows if found}
 
 
-def _blocks_filled(database: Database, entries: Sequence[Entry[Record]], size: int) -> list[Row]:
-    if size % BLOCK + len(entries) < BLOCK:
-        return []
-    start = size - size % BLOCK
-    earlier = Tree(database).leaves(start) if size % BLOCK else []
-    if len(earlier) != size % BLOCK:
+def _leaves_of_the_last_block(database: Database, size: int, added: int) -> list[bytes] | None:
+    """None if what is added will not fill it."""
+    if size % BLOCK + added < BLOCK:
+        return None
+    leaves = Tree(database).leaves(size - size % BLOCK) if size % BLOCK else []
+    if len(leaves) != size % BLOCK:
         raise DamagedLedgerError("records are missing from the log", "Run `fidelity verify`.")
-    return [*block_rows(earlier + merkle.leaf_hashes([entry.body for entry in entries]), start)]
+    return leaves
+
+
+def _blocks_filled(
+    earlier: list[bytes] | None, entries: Sequence[Entry[Record]], size: int
+) -> Sequence[Row]:
+    if earlier is None:
+        return []
+    leaves = earlier + merkle.leaf_hashes([entry.body for entry in entries])
+    return block_rows(leaves, size - len(earlier))

@@ -25,6 +25,11 @@ class Database(Protocol):
 
     def insert(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None: ...
 
+    def inserting(
+        self, table: str, columns: Sequence[str], rows: Sequence[Row]
+    ) -> AbstractContextManager[None]:
+        """An insert that may go on until it is left. Nothing within it may use the database."""
+
     def exclusively(self) -> AbstractContextManager[None]:
         """A transaction that holds the organisation's one lock, and is durable once it is left."""
 

@@ -13,6 +13,7 @@ from psycopg.types.string import StrDumper
 from fidelity.ledger.records import ArchiveRecord
 from fidelity.ledger.sql import pgvector, postgres_schema
 from fidelity.ledger.sql.database import GIVEN, STORED_ALREADY, Row
+from fidelity.ledger.sql.postgres_copy import copying
 from fidelity.ledger.sql.postgres_schema import ROLE, Connection, locked
 from fidelity.ledger.sql.store import SqlStore
 from fidelity.ledger.sql.tables import APPENDED_TO, quoted
@@ -61,15 +62,14 @@ class PostgresStore(SqlStore):
         with self._explained():
             self._connection().cursor().executemany(_in_dialect(sql), rows)
 
-    def insert(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
+    @contextmanager
+    def inserting(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> Iterator[None]:
         listed = quoted(tuple(columns))
         statement = f"COPY fidelity.{table} ({listed}) FROM STDIN (FORMAT binary)".encode()
         with self._explained():
             types = self._types_of(table, listed)
-            with self._connection().cursor().copy(statement) as copy:
-                copy.set_types(types)
-                for row in rows:
-                    copy.write_row(row)
+            with copying(self._connection(), statement, types, rows):
+                yield
 
     def joined(self, table: str, alias: str, organisation: str, key: str, value: str) -> str:
         same = f"organisation = {organisation} AND {key} BETWEEN {value} AND {value}"

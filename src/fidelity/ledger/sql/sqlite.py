@@ -58,11 +58,13 @@ class SqliteStore(SqlStore):
         with self._explained():
             self._connection().executemany(_in_dialect(sql), rows)
 
-    def insert(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
+    @contextmanager
+    def inserting(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> Iterator[None]:
         places = ", ".join("?" * len(columns))
         with self._explained():
             sql = f"INSERT INTO {table} ({quoted(tuple(columns))}) VALUES ({places})"
             self._connection().executemany(sql, rows)
+        yield
 
     def joined(self, table: str, alias: str, organisation: str, key: str, value: str) -> str:
         same = f"{alias}.organisation = {organisation} AND {alias}.{key} = {value}"

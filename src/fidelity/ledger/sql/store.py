@@ -39,7 +39,9 @@ class SqlStore(ABC):
     def for_each(self, sql: str, rows: Sequence[Row]) -> None: ...
 
     @abstractmethod
-    def insert(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None: ...
+    def inserting(
+        self, table: str, columns: Sequence[str], rows: Sequence[Row]
+    ) -> AbstractContextManager[None]: ...
 
     @abstractmethod
     def joined(self, table: str, alias: str, organisation: str, key: str, value: str) -> str:
@@ -61,6 +63,10 @@ class SqlStore(ABC):
     @abstractmethod
     def unguarded(self) -> list[str]:
         """The tables whose triggers have been dropped or switched off."""
+
+    def insert(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
+        with self.inserting(table, columns, rows):
+            pass
 
     def migrate(self) -> Sequence[str]:
         """Brings the database to the newest format. Gives what its owner should know."""

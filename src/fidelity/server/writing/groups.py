@@ -6,6 +6,7 @@ from http import HTTPStatus
 from typing import Any, NamedTuple, TypeAlias
 
 from msgspec import Raw
+from msgspec.structs import replace
 
 from fidelity.ledger.records import Record
 from fidelity.ledger.sql import service_keys
@@ -74,26 +75,40 @@ def _under_lock(store: SqlStore, batches: Sequence[Batch]) -> Committed:
     for batch in batches:
         if batch.caller.has_key and batch.caller.name in revoked:
             places.append(unknown())
-        elif retried and any((one.kind, one.fields["id"]) in retried for one in batch.drafts[:1]):
+        elif retried and any(_key_of(one) in retried for one in batch.drafts[:1]):
             earlier = retried | _stored(store, batch.drafts[1:])
             places.append(_replayed(batch, earlier, cards))
         else:
-            for draft, session in zip(batch.drafts, batch.sessions, strict=False):
+            for session in batch.sessions:
                 if session.name not in cards:
                     card = sessions.opening(session)
                     cards[session.name] = Place(card.id, card.series)
                     drafts += drafts_of([card], {})
-                draft.fields["scorecard"], draft.fields["series"] = cards[session.name]
             places.append(slice(len(drafts), len(drafts) + len(batch.drafts)))
-            drafts += batch.drafts
+            drafts += _in_place(batch, cards)
     added = store.append_under_lock(drafts) if drafts else []
     return Committed([Stored(added[at]) if isinstance(at, slice) else at for at in places], added)
 
 
+def _in_place(batch: Batch, cards: dict[tuple[str, str], Place]) -> Sequence[Draft]:
+    """Its drafts, each with the scorecard of its session."""
+    if not batch.sessions:
+        return batch.drafts
+    places = [cards[session.name] for session in batch.sessions]
+    return [
+        Draft(replace(draft.record, scorecard=card, series=series))
+        for draft, (card, series) in zip(batch.drafts, places, strict=True)
+    ]
+
+
+def _key_of(draft: Draft) -> tuple[type, str]:
+    return type(draft.record), draft.record.id
+
+
 def _stored(store: SqlStore, drafts: Iterable[Draft]) -> dict[tuple[type, str], Entry[Record]]:
     ids: dict[Any, list[str]] = defaultdict(list)
-    for draft in drafts:
-        ids[draft.kind].append(draft.fields["id"])
+    for kind, own_id in map(_key_of, drafts):
+        ids[kind].append(own_id)
     return {(k, name): e for k, some in ids.items() for name, e in store.named(k, some).items()}
 
 
@@ -102,20 +117,20 @@ def _replayed(
     earlier: dict[tuple[type, str], Entry[Record]],
     cards: dict[tuple[str, str], Place],
 ) -> Outcome:
-    found = [e for one in batch.drafts if (e := earlier.get((one.kind, one.fields["id"])))]
+    found = [e for one in batch.drafts if (e := earlier.get(_key_of(one)))]
     if len(found) < len(batch.drafts):
         taken = RefusedError(HTTPStatus.CONFLICT, "a record with that id is stored already")
         return reused_key() if batch.sessions else taken
     for draft, session, entry in zip(batch.drafts, batch.sessions, found, strict=False):
         card = cards.get(session.name)
-        if not card or not _says_the_same(draft.fields | card._asdict(), entry.record):
+        if not card or not _says_the_same(replace(draft.record, **card._asdict()), entry.record):
             return reused_key()
     return Stored(found, is_replay=True)
 
 
-def _says_the_same(fields: dict[str, Any], record: Record) -> bool:
+def _says_the_same(sent: Record, record: Record) -> bool:
     def plain(value: object) -> object:
         return bytes(value) if isinstance(value, Raw) else value
 
     own = (name for name in record.__struct_fields__ if name not in _NOT_THE_CALLERS)
-    return all(plain(fields[name]) == plain(getattr(record, name)) for name in own)
+    return all(plain(getattr(sent, name)) == plain(getattr(record, name)) for name in own)
