@@ -19,7 +19,7 @@ _LONGEST_PATH = 200
 _USUAL_DEPTH = 8
 _AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
-_LONG_NUMBER = re.compile(rb"\d(?:\d{15}|[eE])")
+_AS_ZEROS = bytes.maketrans(b"123456789E", b"000000000e")
 _DOUBTFUL_ESCAPE = re.compile(rb"\\u(?:0000|[dD])")
 _PATTERN_OF_A_NAME = re.compile(re.escape("matching regex " + repr(r"^[^\x00]+\Z")))
 
@@ -100,7 +100,8 @@ def _is_harmless(body: bytes) -> bool:
     brackets = outside_texts.translate(_AS_BRACKETS, _NOT_BRACKETS)
     for _ in range(_USUAL_DEPTH):
         brackets = brackets.replace(b"[]", b"")
-    return not brackets and not _LONG_NUMBER.search(outside_texts)
+    numbers = outside_texts.translate(_AS_ZEROS)
+    return not (brackets or b"0" * 16 in numbers or b"0e" in numbers)
 
 
 def _vet(value: Any, depth: int, takes_nul: bool) -> None:
