@@ -25,10 +25,13 @@ from fixing.projects import lay_public
 from measuring import FIDELITY, report, run
 
 import fidelity
+from fidelity.model.counting import counted
 from fidelity.readiness.rehearsing import offline
 
 BENCH = Path(__file__).resolve().parent
 MOST_TIMES = 1.5
+# One round of a short suite is mostly noise, so it has as many as fit in this time.
+SECONDS_OF_ROUNDS, MOST_ROUNDS = 40, 7
 PYTEST = "python -m pytest -q"
 # About a minute. The check still reads all of the code, so its fixed cost is not left out.
 OWN_TESTS = "tests/brief tests/ledger tests/model"
@@ -85,24 +88,28 @@ def measure(project: Project, runs: int) -> list[Target]:
                 sys.exit(f"No test of {project.name} proved anything, so there is nothing to time.")
             return seconds
 
-        if runs > 1:
-            plainly()  # It warms the runner's own cache, for both sides.
+        # The first run warms the runner's own cache, for both sides.
+        pace = plainly() if runs > 1 else 0
         first = checked("--run")
         reused = statistics.median(checked("--run") for _ in range(runs))
         if runs == 1:
-            plain, again = plainly(), first
+            rounds = [(plainly(), first)]
         else:
-            # They take turns, so that a busy spell slows them alike.
-            rounds = [(plainly(), checked("--fresh")) for _ in range(runs)]
-            plain, again = map(statistics.median, zip(*rounds, strict=True))
+            count = max(runs, min(MOST_ROUNDS, round(SECONDS_OF_ROUNDS / (2 * pace))))
+            # They take turns, so that a busy spell slows both of a round alike.
+            rounds = [(plainly(), checked("--fresh")) for _ in range(count)]
+    plain, again = map(statistics.median, zip(*rounds, strict=True))
+    paired = [ours / theirs for theirs, ours in rounds]
+    ratio = statistics.median(paired)
+    spread = f"{min(paired):.2f} to {max(paired):.2f}, {counted(len(rounds), 'round')}"
     print(f"{'plain tests':<38}{plain:7.2f} s")
-    times = {"check --fresh": again, "the first time": first, "nothing changed": reused}
-    for label, seconds in times.items():
+    print(f"{'check --fresh':<38}{again:7.2f} s{ratio:7.2f}×  ({spread})")
+    for label, seconds in {"the first time": first, "nothing changed": reused}.items():
         print(f"{label:<38}{seconds:7.2f} s{seconds / plain:7.2f}×", flush=True)
-    ratios = {"--run": again / plain} | ({"the first time": first / plain} if runs > 1 else {})
+    ratios = {"--run": ratio} | ({"the first time": first / plain} if runs > 1 else {})
     return [
-        (f"{project.name}, {label}", f"{ratio:.2f}×", f"≤ {MOST_TIMES}×", ratio <= MOST_TIMES)
-        for label, ratio in ratios.items()
+        (f"{project.name}, {label}", f"{times:.2f}×", f"≤ {MOST_TIMES}×", times <= MOST_TIMES)
+        for label, times in ratios.items()
     ]
 
 
@@ -129,7 +136,7 @@ def main() -> int:
     parser.add_argument("project", type=Path, nargs="?")
     parser.add_argument("--spec", type=Path)
     parser.add_argument("--plain", help="its own command")
-    parser.add_argument("--runs", type=int, help="behind each median: 1, or 3 for the public ones")
+    parser.add_argument("--runs", type=int, help="the fewest rounds: 1, or 3 for the public ones")
     clones.add_option(parser)
     options = parser.parse_args()
     if options.runs is not None and options.runs < 1:
