@@ -8,7 +8,6 @@ from fidelity.check.match.cases import Cases
 from fidelity.check.match.corpus import plain_name
 from fidelity.code.index import CodeIndex
 from fidelity.code.linking import Ref
-from fidelity.evidence.reports import project_path
 from fidelity.evidence.suites.base import Case
 
 _LINES_OF_DECORATORS = 60
@@ -18,7 +17,7 @@ _PLACEHOLDER = r"%[sdifjoOp#$]|\$\{[^}]*\}|\$[\w.#]+"
 class Sources:
     def __init__(self, index: CodeIndex, cases: Cases) -> None:
         self._index, self._cases = index, cases
-        self._path = cache(lambda given: project_path(index, given) if given else None)
+        self._path = cache(self._project_path)
 
     def of(self, case: Case) -> Ref | None:
         path = case.path if case.path in self._index.files else self._path(case.path)
@@ -41,6 +40,12 @@ class Sources:
             if path in (None, test.path) and template.search(case.name)
         ]
         return self._one_of(fitting, words) if fitting else None
+
+    def _project_path(self, given: str) -> str | None:
+        # A runner's paths need none of this, and the tests would wait for every format's reader.
+        from fidelity.evidence.reports import project_path
+
+        return project_path(self._index, given) if given else None
 
     def _one_of(self, namesakes: list[Ref], words: list[str]) -> Ref | None:
         """Told apart by their class, if they must be."""

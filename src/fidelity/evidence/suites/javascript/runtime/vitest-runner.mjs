@@ -9,7 +9,18 @@ const Runner = vitest.TestRunner ?? (await older('runners')).VitestTestRunner;
 const bodyOf = vitest.TestRunner?.getTestFn ?? (await older('suite')).getFn;
 const traces = new WeakMap();
 
+// To place a test, Vitest makes an error with one of these messages, and reads its stack.
+const MARKERS = new Set(['STACK_TRACE_ERROR', 'stacktrace']);
+const isVitests = (frame) => /node_modules\/@?vitest\/|^node:/.test(frame.getFileName());
+
 tracer.install(String.prototype);
+
+// Looking for the source maps of Vitest's own frames takes longer than a quick test does.
+const format = Error.prepareStackTrace;
+if (format) {
+  Error.prepareStackTrace = (error, frames) =>
+    format(error, MARKERS.has(error.message) ? frames.filter((one) => !isVitests(one)) : frames);
+}
 
 export default class extends Runner {
   onBeforeTryTask(test, ...rest) {
