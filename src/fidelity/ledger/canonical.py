@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Any, NoReturn
@@ -63,11 +63,13 @@ def storable_json(value: Any) -> Raw:
     return Raw(text if is_done else canonical(_safe(value)))
 
 
-def each_storable(values: Sequence[Any]) -> list[Raw]:
+def each_storable(values: Iterable[Any]) -> Iterator[Raw]:
     """`storable_json` of each. The search for secrets is slow, so equal values share one."""
-    texts = [*map(_QUICK.encode, values)]
-    made = {text: storable_json(one) for text, one in dict(zip(texts, values, strict=True)).items()}
-    return [made[text] for text in texts]
+    made: dict[bytes, Raw] = {}
+    for value in values:
+        if (text := _QUICK.encode(value)) not in made:
+            made[text] = storable_json(value)
+        yield made[text]
 
 
 def as_stored(record: Record) -> Record:

@@ -16,7 +16,7 @@ from fidelity.ledger.sql.tree import BLOCK, Tree, block_rows
 from fidelity.ledger.store import Entry
 from fidelity.model.errors import BadRecordError, DamagedLedgerError, StoredAlreadyError
 
-_LINK_IN_SERIES: dict[type[Record], str] = {
+_LINK_IN_SERIES: dict[Any, str] = {
     ScorecardRecord: "previous_scorecard",
     CheckpointRecord: "previous_checkpoint",
 }
@@ -94,10 +94,10 @@ def append(
 
 def _placed(database: Database, records: Sequence[Any], size: int) -> list[Record]:
     """With all that the store fills in, but for `previous`."""
-    latest = {
-        kind: latest_by(database, kind, "series", {r.series for r in records if type(r) is kind})
-        for kind in _LINK_IN_SERIES
-    }
+    latest = {}
+    for kind in _LINK_IN_SERIES:
+        series = {one.series for one in records if type(one) is kind}
+        latest[kind] = latest_by(database, kind, "series", series)
     placed, stamp = [], {"organisation": database.organisation, "time": now()}
     for seq, record in enumerate(records, size + 1):
         own: dict[str, Any] = {**stamp, "seq": seq}
