@@ -133,6 +133,7 @@ def _read(
     _leave_to_the_collector(matcher)
     corpus = matcher.corpus
     plan = list(map(Matched, tasks, asks, _judgements(matcher, asks)))
+    corpus.phrases.save(index.listing.roles)
     readings = quality.joined(safety, upkeep.result())
     basis = basis_of(brief, corroborated=_code_corroborates(corpus, plan))
     project, warnings = index.root.resolve().name, brief.warnings if brief else ()

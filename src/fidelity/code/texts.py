@@ -32,8 +32,8 @@ def without_comments(listing: Listing, path: str) -> str:
     return re.sub(comment, lambda found: "\n" * found[0].count("\n"), text, flags=re.S | re.M)
 
 
-def words_of_texts(listing: Listing, paths: Iterable[str]) -> dict[str, str]:
-    """Each file's stems, space-separated, cached by content."""
+def words_of_texts(listing: Listing, paths: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """Each file's digest and its stems, space-separated, cached by content."""
     cache = Cache(listing.root, "words", extractor_version(), tuple[str, str])
     stored, found = cache.load(), {}
     for path in paths:
@@ -44,4 +44,4 @@ def words_of_texts(listing: Listing, paths: Iterable[str]) -> dict[str, str]:
             found[path] = digest, " ".join(stem_set(without_comments(listing, path)))
     if found != stored:
         cache.save(found)
-    return {path: words for path, (_, words) in found.items()}
+    return found

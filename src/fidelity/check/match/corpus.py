@@ -2,21 +2,20 @@
 
 import math
 import re
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 
 from fidelity.check.asks.ask import Term
-from fidelity.check.match.phrases import Phrases
 from fidelity.check.match.sides import Sides
+from fidelity.code.concordance import Concordance
+from fidelity.code.contents import Contents
 from fidelity.code.facts import Kind
 from fidelity.code.index import CodeIndex
 from fidelity.code.linking import Ref
+from fidelity.code.phrases import Phrases
 from fidelity.code.roles import Role, is_test_path
-from fidelity.code.spans import blanked
-from fidelity.code.texts import without_comments, words_of_texts
 from fidelity.code.words import openings_of, stem_set, stems
 from fidelity.model.location import Location
 
@@ -76,16 +75,17 @@ class Corpus:
                 self.shelf_of[path] = self._shelf(path, role)
                 self.shelves[self.shelf_of[path]].append(path)
         self.sides = Sides(index, self.shelf_of)
-        self._phrases = Phrases(self.code)
+        searched = (path for path, shelf in self.shelf_of.items() if shelf is not Shelf.DOC)
+        self._contents = Contents(index.listing, index.files, searched)
+        self.phrases = Phrases(self._contents)
         self._words: dict[str, frozenset[str]] = {}
-        self._files_by_stem: dict[Shelf, dict[str, list[str]]] = {}
+        self._concordances: dict[Shelf, Concordance] = {}
         self._titles: dict[str, frozenset[str]] = {}
         self._notes: dict[str, set[str]] = {}
         self._lowered: dict[str, str] = {}
         self._lines: dict[str, list[tuple[int, set[str]]]] = {}
         self._marks: dict[tuple[str, str], bool] = {}
         self._used: dict[str, list[str]] = {}
-        self._code: dict[str, str] = {}
         self._holders: dict[tuple[Term, Shelf], frozenset[str]] = {}
         self._names: dict[str, list[tuple[Ref, frozenset[str]]]] = {}
 
@@ -101,18 +101,7 @@ class Corpus:
 
     def code(self, path: str) -> str:
         """A file's text without its comments, on the same lines."""
-        if path not in self._code:
-            listing = self.index.listing
-            if path in self.index.files:
-                source = blanked(listing.source(path) or b"", self._comment_spans(path))
-                self._code[path] = source.decode(errors="replace")
-            else:
-                self._code[path] = without_comments(listing, path)
-        return self._code[path]
-
-    def _comment_spans(self, path: str) -> Iterable[tuple[int, int]]:
-        offsets = array("I", self.index.files[path].comments)
-        return zip(offsets[::2], offsets[1::2], strict=True)
+        return self._contents.code(path)
 
     def words(self, path: str) -> frozenset[str]:
         """The stems of a file's code, strings and own name."""
@@ -121,27 +110,17 @@ class Corpus:
         return self._words[path]
 
     def _stems_in(self, path: str) -> list[str]:
-        facts = self.index.files.get(path)
-        known = facts.words if facts else self._texts.get(path)
-        inside = stem_set(self.code(path)) if known is None else known.split()
-        return [*inside, *self.title_words(path)]
-
-    @cached_property
-    def _texts(self) -> dict[str, str]:
-        searched = (p for p, shelf in self.shelf_of.items() if shelf is not Shelf.DOC)
-        return words_of_texts(
-            self.index.listing, (p for p in searched if p not in self.index.files)
-        )
+        return [*self._contents.stems(path), *self.title_words(path)]
 
     def with_words(self, wanted: Iterable[str], shelf: Shelf = Shelf.PRODUCT) -> list[str]:
         """The files of a shelf that hold all the stems, in order."""
-        if shelf not in self._files_by_stem:
-            by_stem = self._files_by_stem.setdefault(shelf, defaultdict(list))
-            for path in self.shelves[shelf]:
-                for stem in self._stems_in(path):
-                    by_stem[stem].append(path)
-        lists = [self._files_by_stem[shelf].get(stem, ()) for stem in wanted]
-        return sorted(set(lists[0]).intersection(*lists[1:])) if lists else self.shelves[shelf]
+        if shelf not in self._concordances:
+            marks = {p: self._contents.digest(p) + title_of(p) for p in self.shelves[shelf]}
+            self._concordances[shelf] = Concordance(
+                self.index.root, shelf.name.lower(), marks, self._stems_in
+            )
+        found = list(map(self._concordances[shelf].holding, wanted))
+        return sorted(set.intersection(*found)) if found else self.shelves[shelf]
 
     def title_words(self, path: str) -> frozenset[str]:
         if path not in self._titles:
@@ -166,7 +145,7 @@ class Corpus:
             if words.issuperset(spelling):
                 if _is_styling(term, spelling) and self.sides.is_ui(path):
                     continue
-                if len(spelling) == 1 or self._phrases.is_in(path, spelling):
+                if len(spelling) == 1 or self.phrases.is_in(path, spelling):
                     return True
             elif _is_foreign(term, spelling) and self.notes(path).issuperset(spelling):
                 return True
