@@ -27,7 +27,7 @@ Kept = Mapping[str, tuple[str, FileFacts | None]]
 
 _BYTES_WORTH_A_POOL = 300_000
 _MOST_WORKERS = 8
-_BYTES_PER_BATCH = 100_000
+_BYTES_PER_BATCH = 400_000
 
 
 class Extracted(NamedTuple):
@@ -128,7 +128,7 @@ def gather(
 def _extract_each(sources: Mapping[str, bytes]) -> Iterator[dict[str, bytes]]:
     workers = min(cores(), _MOST_WORKERS)
     if workers == 1 or not sources or sum(map(len, sources.values())) < _BYTES_WORTH_A_POOL:
-        yield from map(_extract_packed, _in_batches(sources))
+        yield from map(_extract_packed, _in_batches(sources, workers))
         return
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
@@ -145,25 +145,27 @@ def _extract_each(sources: Mapping[str, bytes]) -> Iterator[dict[str, bytes]]:
         initargs=(signal.SIGINT, signal.SIG_IGN),
     )
     try:
-        yield from pool.map(_extract_packed, _in_batches(sources))
+        yield from pool.map(_extract_packed, _in_batches(sources, workers))
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _in_batches(sources: Mapping[str, bytes]) -> Iterator[dict[str, bytes]]:
-    """Large files go first and the last batches are small, so that the workers end together.
+def _in_batches(sources: Mapping[str, bytes], workers: int) -> Iterator[dict[str, bytes]]:
+    """The rarest language goes first and together, so that few workers load its grammar.
 
-    Then each language goes together, so that few workers load the grammar of a rare one.
+    Its large files lead each language and the last batches are small, so the workers end together.
     """
+    language = {path: LANGUAGE_OF_SUFFIX[suffix_of(path)] for path in sources}
+    files_in = Counter(language.values())
 
-    def turn(path: str) -> tuple[int, str]:
-        return -(len(sources[path]) // _BYTES_PER_BATCH), LANGUAGE_OF_SUFFIX[suffix_of(path)]
+    def turn(path: str) -> tuple[int, str, int]:
+        return files_in[language[path]], language[path], -len(sources[path])
 
     batch: dict[str, bytes] = {}
     size, left = 0, sum(map(len, sources.values()))
     for path in sorted(sources, key=turn):
         batch[path] = sources[path]
-        if (size := size + len(sources[path])) >= min(_BYTES_PER_BATCH, left // 4):
+        if (size := size + len(sources[path])) >= min(_BYTES_PER_BATCH, left // (2 * workers)):
             yield batch
             batch, size, left = {}, 0, left - size
     if batch:
