@@ -4,13 +4,19 @@ import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
+from msgspec import Struct
+
 from fidelity.code.contents import Contents
 from fidelity.code.extraction import extractor_version
 from fidelity.code.words import IDEOGRAPH, openings_of
 from fidelity.system.cache import Cache
 
-_Answers = tuple[str, dict[str, bool]]
-"""A file's digest, and whether it holds each phrase that was sought."""
+
+class _Sought(Struct, array_like=True, gc=False):
+    """In one file."""
+
+    digest: str
+    answers: dict[str, bool]
 
 
 class Phrases:
@@ -18,15 +24,15 @@ class Phrases:
 
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
-        self._cache = Cache(contents.root, "phrases", extractor_version(), _Answers)
+        self._cache = Cache(contents.root, "phrases", extractor_version(), _Sought)
         self._lowered: dict[str, str] = {}
         self._has_learned = False
 
     def is_in(self, path: str, spelling: tuple[str, ...]) -> bool:
         digest, phrase = self._contents.digest(path), " ".join(spelling)
-        if path not in self._known or self._known[path][0] != digest:
-            self._known[path] = digest, {}
-        answers = self._known[path][1]
+        if path not in self._known or self._known[path].digest != digest:
+            self._known[path] = _Sought(digest, {})
+        answers = self._known[path].answers
         if phrase not in answers:
             answers[phrase], self._has_learned = self._search(path, spelling), True
         return answers[phrase]
@@ -38,7 +44,7 @@ class Phrases:
             self._cache.save({path: self._known[path] for path in sound})
 
     @cached_property
-    def _known(self) -> dict[str, _Answers]:
+    def _known(self) -> dict[str, _Sought]:
         return self._cache.load()
 
     def _search(self, path: str, spelling: tuple[str, ...]) -> bool:
