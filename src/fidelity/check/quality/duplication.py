@@ -1,8 +1,9 @@
 """The share of lines that repeat other lines. The first of several copies is not counted."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from heapq import nlargest
-from itertools import compress
+from itertools import chain, compress
 from typing import NamedTuple
 
 from fidelity.check.quality.scope import Scope, embedded_tests
@@ -34,11 +35,11 @@ def measure(scope: Scope) -> Measure:
     product = {path: _product_fingerprints(facts) for path, facts in scope.parsed.items()}
     if not (total := sum(lines for _, lines in product.values())):
         return NotMeasured("the code that was parsed holds only imports")
-    repeats = _repeats(scope, {path: prints for path, (prints, _) in product.items()})
-    copies = [copy for path, runs in repeats.items() for copy in _copies(path, runs)]
+    shared = _shared_runs(scope, {path: prints for path, (prints, _) in product.items()})
+    copies = [copy for path, runs in _repeats(shared) for copy in _copies(path, runs)]
     repeated = sum(copy.length for copy in copies)
     worst = nlargest(limits.QUALITY_CITATIONS, copies, key=lambda copy: copy.length)
-    originals = _first_places(scope.parsed.values(), {copy.fingerprint for copy in worst})
+    originals = _first_places(scope, shared, {copy.fingerprint for copy in worst})
     return Measured(
         value=round(100 * repeated / total, 2),
         unit="% of lines repeated",
@@ -65,27 +66,41 @@ def _product_fingerprints(facts: FileFacts) -> tuple[Sequence[int], int]:
     return kept, len(prints) - len(tests.intersection(numbers))
 
 
-def _repeats(scope: Scope, prints: Mapping[str, Sequence[int]]) -> dict[str, list[_Run]]:
-    """Each file's runs that were seen before.
+def _shared_runs(scope: Scope, prints: Mapping[str, Sequence[int]]) -> dict[str, list[_Run]]:
+    """Each file's runs that stand more than once in the project.
 
-    Only a run that was repeated last time, or that stands in a changed file, can be one.
+    Only a run that did so last time, or that stands in a changed file, can be one.
     """
     cache = Cache(scope.root, "repeats", extractor_version(), tuple[str, list[_Run]])
-    stored, suspects = cache.load(), set[int]()
-    for path, facts in scope.parsed.items() if stored else ():
-        digest, runs = stored.get(path, ("", []))
-        suspects.update([run[1] for run in runs] if digest == facts.digest else prints[path])
-    seen: set[int] = set()
-    found: dict[str, list[_Run]] = {path: [] for path in prints}
-    for path, own in prints.items():
-        for run in compress(enumerate(own), map(suspects.__contains__, own) if stored else own):
-            if run[1] in seen:
-                found[path].append(run)
-            elif run[1] != clones.TRIVIAL:
-                seen.add(run[1])
-    if (now := {path: (scope.parsed[path].digest, runs) for path, runs in found.items()}) != stored:
+    stored, digests = cache.load(), {path: facts.digest for path, facts in scope.parsed.items()}
+    same = [path for path in prints if path in stored and stored[path][0] == digests[path]]
+    new = set[int]().union(*(prints[path] for path in prints.keys() - same if same))
+    new.discard(clones.TRIVIAL)
+    known = {path: stored[path][1] for path in same if new.isdisjoint(prints[path])}
+    counts = Counter(chain.from_iterable(prints[path] for path in prints.keys() - known.keys()))
+    counts.update([fingerprint for runs in known.values() for _, fingerprint in runs])
+    shared = {fingerprint for fingerprint, count in counts.items() if count > 1} - {clones.TRIVIAL}
+    found = {
+        path: [run for run in known[path] if run[1] in shared]
+        if path in known
+        else list(compress(enumerate(own), map(shared.__contains__, own)))
+        for path, own in prints.items()
+    }
+    if (now := {path: (digests[path], runs) for path, runs in found.items()}) != stored:
         cache.save(now)
     return found
+
+
+def _repeats(shared: Mapping[str, list[_Run]]) -> Iterator[tuple[str, list[_Run]]]:
+    """Each file's runs that were seen before."""
+    seen: set[int] = set()
+    for path, runs in shared.items():
+        repeats = []
+        for run in runs:
+            if run[1] in seen:
+                repeats.append(run)
+            seen.add(run[1])
+        yield path, repeats
 
 
 def _copies(path: str, repeats: Iterable[_Run]) -> Iterator[_Copy]:
@@ -101,14 +116,14 @@ def _copies(path: str, repeats: Iterable[_Run]) -> Iterator[_Copy]:
         yield _Copy(path, start, end - start, first)
 
 
-def _first_places(files: Iterable[FileFacts], wanted: set[int]) -> dict[int, Location]:
+def _first_places(
+    scope: Scope, shared: Mapping[str, list[_Run]], wanted: set[int]
+) -> dict[int, Location]:
     places: dict[int, Location] = {}
-    for facts in files:
-        if len(places) == len(wanted):
-            break
-        prints = clones.fingerprints(facts.shingles)
-        for fingerprint in wanted.intersection(prints) - places.keys():
-            places[fingerprint] = _place(facts, list(prints).index(fingerprint))
+    for path, runs in shared.items():
+        for position, fingerprint in runs:
+            if fingerprint in wanted and fingerprint not in places:
+                places[fingerprint] = _place(scope.parsed[path], position)
     return places
 
 
