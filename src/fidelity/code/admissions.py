@@ -42,7 +42,7 @@ def admissions(source: bytes, *prose: Sequence[Span]) -> Iterator[int]:
     texts = [source[start:end] for start, end in spans]
     said = b"\0".join(texts).lower()
     hints = _HINTS + (() if said.isascii() else _CJK_HINTS)
-    offsets = [offset for hint in hints for offset in _offsets_of(hint, said)]
+    offsets = [offset for hint in hints if hint in said for offset in _offsets_of(hint, said)]
     starts = [0, *accumulate(len(text) + 1 for text in texts)] if offsets else []
     for n in sorted({bisect_right(starts, offset) - 1 for offset in offsets}):
         if match := _ADMISSION.search(said, starts[n], starts[n + 1] - 1):

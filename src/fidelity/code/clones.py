@@ -7,7 +7,7 @@ copy with other names is as often a convention as a mistake.
 import re
 from array import array
 from collections.abc import Sequence
-from itertools import accumulate, compress, count
+from itertools import accumulate, compress, count, repeat
 from operator import sub
 from zlib import crc32
 
@@ -25,10 +25,10 @@ def shingles(code: bytes) -> bytes:
 
     `code` has its comments and imports blanked.
     """
-    unspaced = code.translate(None, b" \t\r")
-    words = unspaced.translate(None, _NOT_IN_WORDS).split(b"\n")
-    numbers = list(compress(count(1), words))
-    lines = list(compress(unspaced.split(b"\n"), words))
+    unspaced = code.translate(None, b" \t\r").split(b"\n")
+    from_a_word = list(map(bytes.lstrip, unspaced, repeat(_NOT_IN_WORDS)))
+    numbers = list(compress(count(1), from_a_word))
+    lines = list(compress(unspaced, from_a_word))
     # Python hashes a tuple of integers the same way in every process.
     sums = list(map(crc32, lines))
     runs = map(hash, zip(*(sums[n:] for n in range(WINDOW)), strict=False))
