@@ -96,12 +96,14 @@ class CodeIndex:
         """
         is_large = self.is_large
         traced, later = in_turn(
-            lambda: (self.entries, self.live, self.surfaces), then, is_worth_a_core=is_large
+            lambda: (self.entries, self.entry_files, self.live, self.surfaces),
+            then,
+            is_worth_a_core=is_large,
         )
         try:
             yield later
             if is_large:
-                self.entries, self.live, self.surfaces = traced.result()
+                self.entries, self.entry_files, self.live, self.surfaces = traced.result()
         except BaseException:
             later.close()
             raise
