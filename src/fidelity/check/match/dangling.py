@@ -36,7 +36,7 @@ def behind_a_lost_init(corpus: Corpus) -> dict[str, str]:
     """
     index = corpus.index
     python = [path for path, facts in index.files.items() if facts.language == "python"]
-    folders = {posixpath.dirname(path) for path in python}
+    folders = {path.rpartition("/")[0] for path in python}
     bare = {f.rpartition("/")[2] for f in folders if f and f"{f}/__init__.py" not in index.files}
     behind: dict[str, str] = {}
     for importer in (p for p in python if p in index.running_files):

@@ -1,6 +1,9 @@
 """How alike two names are, by their key words and the roles that they give."""
 
+from collections.abc import Collection
+
 from fidelity.check.asks.vocabulary import FILLER, ROLES, TELLING_ROLES, UI_ROLES
+from fidelity.code.remembered import remembered
 from fidelity.code.words import stem_set, stems
 
 _ALIKE = [
@@ -53,12 +56,15 @@ def is_agent_of(thing: str, act: str) -> bool:
 
 def in_another_layer(roles: frozenset[str], path: str) -> bool:
     """A service is not found among the models, nor middleware among the schemas."""
-    wanted = [layer for layer in _LAYERS if layer & roles]
-    if not wanted:
+    if not (wanted := _layers_of(roles)):
         return False
-    own = set(stems(" ".join(path.split("/")[-2:])))
-    theirs = [layer for layer in _LAYERS if layer & own]
-    return bool(theirs) and not any(layer in wanted for layer in theirs)
+    theirs = _layers_of(stems(" ".join(path.split("/")[-2:])))
+    return bool(theirs) and wanted.isdisjoint(theirs)
+
+
+@remembered
+def _layers_of(words: Collection[str]) -> set[int]:
+    return {number for number, layer in enumerate(_LAYERS) if not layer.isdisjoint(words)}
 
 
 def fitting_roles(roles: frozenset[str]) -> frozenset[str]:
