@@ -84,7 +84,7 @@ class Corpus:
         self._notes: dict[str, set[str]] = {}
         self._lowered: dict[str, str] = {}
         self._lines: dict[str, list[tuple[int, set[str]]]] = {}
-        self._marks: dict[tuple[str, str], bool] = {}
+        self._marks: dict[tuple[str, str, bool], bool] = {}
         self._used: dict[str, list[str]] = {}
         self._holders: dict[tuple[Term, Shelf], frozenset[str]] = {}
         self._names: dict[str, list[tuple[Ref, frozenset[str]]]] = {}
@@ -170,11 +170,15 @@ class Corpus:
         match = pattern.search(code)
         return Location(path, code.count("\n", 0, match.start()) + 1) if match else None
 
-    def shows(self, path: str, pattern: str) -> bool:
-        """Whether a pattern is in a file's path or, from the second line on, in its code."""
-        if (path, pattern) not in self._marks:
-            self._marks[path, pattern] = bool(re.search(pattern, f"{path}\n{self.code(path)}"))
-        return self._marks[path, pattern]
+    def shows(self, path: str, pattern: str, *, lowered: bool = False) -> bool:
+        """Whether a pattern is in a file's path or, from the second line on, in its code.
+
+        To search them `lowered` is several times quicker than to ignore case.
+        """
+        if (key := (path, pattern, lowered)) not in self._marks:
+            text = f"{path}\n{self.code(path)}"
+            self._marks[key] = bool(re.search(pattern, text.lower() if lowered else text))
+        return self._marks[key]
 
     def place_of(self, path: str, terms: Iterable[Term]) -> Location:
         """The line of a file that has the most of the terms."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from fidelity.check.match.corpus import Corpus
 
 _REQUESTS = (
-    r"(?i)client\b|supertest|request\(|fetch\(|httptest|mockmvc|resttemplate|httpx|requests\."
+    r"client\b|supertest|request\(|fetch\(|httptest|mockmvc|resttemplate|httpx|requests\."
     r"|axios|oneshot|reqwest|\.inject\(|next_?request|new request|page\.|\bcy\.|render\(|mount\("
 )
 
@@ -18,6 +18,8 @@ class _Kind(NamedTuple):
     asked_by: str
     marks: str
     """What the path or the code of such a test holds."""
+    any_case: bool = True
+    """Then `marks` is in lower case."""
 
 
 _KINDS = (
@@ -26,22 +28,23 @@ _KINDS = (
         r"property[ -](?:based )?test|proptest|属性测试|屬性測試|プロパティ",
         r"hypothesis|\bfc\.(?:assert|check)\(|\.prop\(|\b(?:asyncP|p)roperty\(|proptest!|proptest::|quickcheck|jqwik|testing/quick|gopter|rapid\."
         r"|\bProperty \d|[pP]ropert(?:y|ies)[._-]?[tT]est|[_.]propert(?:y|ies)\b",
+        any_case=False,
     ),
     _Kind(
         "end-to-end",
         r"\be2e\b|end-to-end|端到端",
-        r"(?i)e2e|end.to.end|playwright|cypress|selenium|puppeteer|detox|^[^\n]*(?:integration|flow|journey)",
+        r"e2e|end.to.end|playwright|cypress|selenium|puppeteer|detox|^[^\n]*(?:integration|flow|journey)",
     ),
     _Kind(
         "performance",
         r"(?:performance|load|stress) test|benchmark|性能测试",
-        r"(?i)\bperf|[_a-z]perf(?:ormance|\b)|bench|load.?test|stress|locust|k6|latency|elapsed",
+        r"\bperf|[_a-z]perf(?:ormance|\b)|bench|load.?test|stress|locust|k6|latency|elapsed",
     ),
     _Kind(
         "integration",
         r"(?<!unit and )(?<!unit, )\bintegration test|集成测试|整合測試|[統結]合テスト",
         rf"{_REQUESTS}|integration|e2e|end.to.end|springboottest|datajpatest|testcontainers|\bdb\b"
-        r"|db_?session|database|django|clirunner|subprocess|spawn|集成|^(?:.*/)?tests/.*\.rs|IT\.java",
+        r"|db_?session|database|django|clirunner|subprocess|spawn|集成|^(?:.*/)?tests/.*\.rs|it\.java",
     ),
     _Kind(
         "request-level",
@@ -64,7 +67,7 @@ def of_the_kind(corpus: Corpus, task: str, files: Sequence[str]) -> tuple[list[s
     narrowed, name = list(files), ""
     for kind in _KINDS:
         if narrowed and re.search(kind.asked_by, task, re.IGNORECASE):
-            narrowed = [p for p in narrowed if corpus.shows(p, kind.marks)]
+            narrowed = [p for p in narrowed if corpus.shows(p, kind.marks, lowered=kind.any_case)]
             name = kind.name
     return narrowed, name
 
