@@ -22,6 +22,7 @@ _SYSTEM_FOLDER = re.compile(
 )
 _RUN_TIME_FOLDER = re.compile(
     r"/(?:tmp|etc|var|proc|sys|usr/(?:local|bin|lib|share))/|(?:.*/)?\.(?:tmp|cache)/"
+    r"|node_modules/|__pycache__/|[^/]*\{[\w-]+\}[^/]*$"
 )
 # Where files are routes, a plan may give the file for the route.
 _FILE_OF_ROUTE = re.compile(r"(?:/(?:route|index|\+server))?\.[jt]sx?$")

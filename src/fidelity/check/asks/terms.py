@@ -57,7 +57,7 @@ def terms_of(
         elif stem == "detail" and _names_a_view(words[position + 1 :]):
             terms.append(Term(word, ((stem,), ("id",), ("slug",))))
         elif stem not in FILLER and not word.isdigit() and not (foreign and word in FOREIGN_FILLER):
-            terms.append(Term(word, ((stem,),), foreign=foreign))
+            terms.append(Term(word, ((stem,),), foreign=foreign or not word.isascii()))
         position += length
     return list(dict.fromkeys(terms)), roles
 

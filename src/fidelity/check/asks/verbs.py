@@ -57,7 +57,7 @@ _BY_HAND_ANYWHERE = _pattern(
 _TESTS = _pattern(
     r"^(?:\w+ ){0,2}?(?:write|add|create|implement|build|update|extend|expand|develop)? ?"
     r"(?:[\w/&,+-]+ ){0,5}?(?:(?:\w+-)?tests?|\w+(?-i:Tests?)(?= class\b|$)"
-    r"|testing|test cases?|test suites?|specs(?!/)|benchmarks?|benchmarking suite"
+    r"|testing|test cases?|test suites?|specs(?!/| view| tab| list)|benchmarks?|benchmarking suite"
     r"|(?:bdd|gherkin|cucumber) scenarios)\b"
     r"(?! (?:framework|infra|env|util|help|data|fixture|config|setup|runner|library|database|script"
     r"|workspace|function"
@@ -86,7 +86,7 @@ _REMOVES = _pattern(
     r"(?!(?-i:DELETE) +/|delete (?!the |old |unused |legacy )\w+ (?:endpoint|button|command|api)\b)"
     r"(?:remove|delete|drop|eliminate|get rid of|retire|deprecate and \w+"
     r"|uninstall|eliminar|remover|supprimer|entfernen?|xóa|xoá|gỡ|hapus|удалить|видалити)\s"
-    r"|移除|删除|刪除|.*を(?:削除|廃止)(?:する)?$"
+    r"|(?:[从從].{1,80})?(?:移除|删除|刪除)|.*を(?:削除|廃止)(?:する)?$"
 )
 _SETS_UP = _pattern(
     r"(?:set ?up|install|configure|initiali[sz]e|init|scaffold|bootstrap"
@@ -111,6 +111,8 @@ _ONLY_LOOKS = _pattern(
     r"(?:verify|ensure|confirm|check) (?:that )?(?:all )?(?:the )?(?:\w+ )?(?:tests?|code)"
     r" (?:still |now )?(?:pass|fail|compile)(?:e?s)?\b"
     r"|(?:validate|verify) .* by (?:pushing|running|opening|visiting|clicking)\b"
+    r"|[\w ]{1,30}: (?:run )?(?:cargo|npm|pnpm|yarn|go|mvn) (?:bench|doc|clippy|vet|test|audit)\b"
+    r"|generate \w+ (?:using|with) openssl\b"
     r"|(?:verification|debug|target|goal):|(?:verify|confirm) (?:that )?no "
     r"|(?:install \w* ?dependencies and )?(?:set ?up|create|activate) (?:\w+ ){0,2}"
     r"(?:virtual environments?|venv)(?: for [\w ]+)?$"
@@ -134,7 +136,10 @@ _COMMENTS = _pattern(
     r"|(?:doc|documentation|inline|code|explanatory) comments?)\b(?! (?:plugin|generat|config))"
 )
 _NAMED_AS_A_TEST = _pattern(r"^test_(?!utils?\.|helpers?\.)|[._](?:test|spec)\.")
-_TRIES = _pattern(r"(?:regression )?test(?:ing)?\b|测试|測試|.*(?:での|で|にて)テスト$")
+_TRIES = _pattern(
+    r"(?:regression )?test(?:ing)?\b|测试|測試|.*(?:での|で|にて|を)テスト(?:$|[（(])"
+    r"|(?:performance|load|stress) test(?:ing (?:with|and)| with|: verify)\b|benchmark .* before and after"
+)
 
 
 def verb_of(text: str, paths: list[str]) -> Verb:

@@ -130,7 +130,7 @@ TECHNOLOGIES = frozenset(
     powershell voiceover chatgpt jsdoc restful saas numpy pytorch tensorflow langchain typeorm
     next.js node.js vue.js react.js nuxt.js express.js nest.js chart.js three.js d3.js day.js
     auth.js nextauth.js video.js pdf.js ethers.js web3.js socket.io asp.net alpine.js tesseract.js
-    shadcn shadcn/ui commonjs codecov
+    shadcn shadcn/ui commonjs codecov openspec
     pyjwt pyyaml pymongo pymupdf pypdf typedoc javafx reportlab weasyprint sendgrid scipy
     influxdb timescaledb duckdb chromadb opencv
     javadoc e2e i18n a11y k8s camelcase snake_case pascalcase

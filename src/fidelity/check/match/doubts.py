@@ -22,7 +22,10 @@ _NATIVE_SHELL = re.compile(
     r"|GeneratedPluginRegistrant|\.gradle)\.\w+$"
 )
 _MAY_TEST = re.compile(r"(?i)assert|expect|test")
-_MAY_BE_INLINED = re.compile(r"(?i)\bor inlined?\b|\binlined\b|\(inline(?: implementation)?\)")
+_MAY_BE_INLINED = re.compile(
+    r"(?i)\bor inlined?\b|\binlined\b|\(inline(?: implementation)?\)"
+    r"|\bor (?:equivalent|similar)\)|\(consider "
+)
 _TEST_IT = "A test of it would settle this."
 
 
@@ -31,7 +34,7 @@ def doubt_about_absence(corpus: Corpus, ask: Ask, judgement: Judgement) -> Judge
     if ask.verb is Verb.DOCUMENT or (roles and roles <= {Role.DOC, Role.CONFIG}):
         return None
     if judgement.finding is Finding.MISSING and _MAY_BE_INLINED.search(ask.title.text):
-        reason = f"{judgement.reason}, and the task allows it to be inlined"
+        reason = f"{judgement.reason}, and the task allows another way"
         return Judgement(Finding.UNDETERMINED, reason, judgement.citations, _TEST_IT)
     doubt = _unparsed(corpus, ask) or _not_understood(corpus, ask) or _skipped(corpus, ask)
     if doubt is None:

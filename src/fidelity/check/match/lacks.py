@@ -14,6 +14,7 @@ from fidelity.model.finding import Finding
 _BRACKETS = re.compile(r"\([^()]* [^()]*\)")
 _INTEGRATES_WITH = re.compile(r"Integrate (?:with )?((?:[A-Z]\w+ ){1,4})(?:API|SDK|service)")
 _ASKS_FOR_A_THING = re.compile(r"(?i)(?:implement|create|build|add|integrate|develop) ")
+_SAYS_WHAT_HOLDS = re.compile(r"(?i)\b(?:works?|contains?|is|are|remains?|pass(?:es)?)\b")
 _REQUIRES = re.compile(r"(?i)\b(?:can|must|should|shall|able to)\b")
 
 
@@ -39,15 +40,20 @@ class Lacks:
         if ask.verb is Verb.CHANGE:
             return self._unheard_of(ask, absent)
         # A name in Latin letters is spelt so in the code, whatever the language around it.
+        # Code that renders, embeds or validates something need not use the task's word for it.
+        is_wanted = _ASKS_FOR_A_THING.match(ask.title.text) or _REQUIRES.search(ask.title.text)
         if title.working is None and title.idle is None and absent and backing < BACKED:
-            return gone if not any(term.foreign for term in absent) else None
+            is_plain = below or is_wanted or not _SAYS_WHAT_HOLDS.search(ask.title.text)
+            return gone if is_plain and not any(term.foreign for term in absent) else None
         if ask.title.foreign:
             return None
         is_scant = len(title.terms) - len(title.absent) < 5
         mostly = 2 * len(self._unspoken(absent, title)) >= len(subject) > 0 and is_scant
-        # Code that renders, embeds or validates something need not use the task's word for it.
-        is_wanted = _ASKS_FOR_A_THING.match(ask.title.text) or _REQUIRES.search(ask.title.text)
-        if mostly and (backing < BACKED if below else is_wanted and title.score < FAINT):
+        # With no steps to bear it out, one ordinary word is too little while related code runs.
+        is_alone = title.working is None or len(absent) == len(subject) > 1
+        if mostly and (
+            backing < BACKED if below else is_wanted and is_alone and title.score < FAINT
+        ):
             return gone
         is_faint = len(below) > 1 and backing < FAINT - 0.15
         # A quality such as responsiveness is known by its traces, whatever its steps say.
@@ -118,7 +124,9 @@ class Lacks:
     def _apart(self, subject: Sequence[Term], title: Answer) -> Part | None:
         """Why "debounced search" is missing when only a toast has a timer."""
         holders = self.corpus.holders
-        for firm in (t for t in subject if t.firm and holders(t) and title.score < FAINT):
+        for firm in (
+            t for t in subject if t.firm and not t.library and holders(t) and title.score < FAINT
+        ):
             others = [t for t in subject if t is not firm and not t.foreign and holders(t)]
             if others and all(holders(firm).isdisjoint(holders(other)) for other in others):
                 return _missing(f"no code for {labels(others)} has any trace of", [firm])

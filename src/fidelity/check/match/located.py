@@ -27,6 +27,7 @@ _ONLY_LAYS_OUT = re.compile(r"(?i)structure|director|folder|layout|skeleton|scaf
 _MIGRATIONS = re.compile(r"(?:migrations?|alembic|versions)/\W*$")
 _RUNS_THEM = re.compile(r"/(?:env\.py|__init__\.py|script\.py\.mako|README)$")
 _OF_MIGRATING = stem_set("migration database table sql")
+_SAYS_WHAT_HOLDS = re.compile(r"(?i)^(?:ensure|verify|confirm|check)\b|^\S+ (?:contains|has|is)\b")
 _ENOUGH = 0.66
 _A_LIST = 5
 _KINDS_OF_FILE = stem_set("skeleton shell boilerplate dataset loader bootstrap")
@@ -95,7 +96,7 @@ class Located:
 
     def _in_folder(self, clause: Clause, hint: str, files: Sequence[str]) -> Part:
         product = [path for path in files if self.corpus.shelf_of[path] is not Shelf.TEST]
-        if clause.verb is Verb.SET_UP:
+        if clause.verb is Verb.SET_UP or re.match(r"Create [\w ]+ structure\b", clause.text):
             there = found(f"`{hint}` is there", Location(files[0]))
             is_idle = bool(product) and not any(map(self.substance.file_runs, product))
             is_for_work = is_idle and not _ONLY_LAYS_OUT.search(clause.text)
@@ -153,7 +154,9 @@ class Located:
         lacks_all = (
             self.prose.share(subject, [path]) == 0 and self.prose.share(beyond, [path]) < 0.4
         )
-        is_specific = sum(map(is_telling, subject)) > 1 or any(term.firm for term in subject)
+        # "Ensure that other fields stay untouched" is done in words of the code's own.
+        is_wordy = sum(map(is_telling, subject)) > 1 and not _SAYS_WHAT_HOLDS.search(clause.text)
+        is_specific = is_wordy or any(term.firm for term in subject)
         if lacks_all and is_specific and not self._is_named_elsewhere(clause, path):
             return missing(reason, Location(path))
         firm = [term for term in lacking if term.firm and not self.prose.share([term], near)]

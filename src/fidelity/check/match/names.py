@@ -237,6 +237,9 @@ class Names:
                 if (whole := self.substance.of_file(path)).finding is Finding.STUB:
                     return _taken_for(name, whole)
                 return stand_in(f"there is no `{name}`", Location(path))
+        for manifest in self.index.manifests:
+            if manifest.folder.rpartition("/")[2] == name:
+                return unsure(f"`{name}` is a package of the project", Location(manifest.path))
         return missing(f"nothing is called `{name}`, or anything like it")
 
     def _unless_a_fragment(self, name: str, part: Part) -> Part:

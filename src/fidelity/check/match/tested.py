@@ -15,7 +15,7 @@ ABOUT_TESTING = frozenset(
     correctness crud accuracy consistency completeness invariant fixture class automated fill
     documentation trait regression harness skeleton benchmark simulate return
     jest vitest pytest junit mockito mocha supertest cypress playwright detox hypothesis
-    react native
+    react native red
     """)
 )
 _ANY_CODE = frozenset(stem_set("critical complex business important remaining major key"))
