@@ -21,6 +21,8 @@ from measuring import FIDELITY, report
 
 LABELS = Path(__file__).resolve().with_name("labels")
 ONCE_BLIND = [f"held-out-{number}" for number in range(4, 11)]
+# Chosen because they were accused, so they are kept out of the other figures.
+ACCUSATIONS = "accusations"
 ABSENT = {"stub", "unreachable", "missing"}
 NOTICED = {*ABSENT, "partial"}
 
@@ -128,6 +130,19 @@ def print_doubts(tasks: list[Task]) -> None:
     print(f"Of {len(partly)} that are partly done, {sum(partly)} are reported as partial or worse.")
 
 
+def print_accusations(tasks: list[Task]) -> None:
+    repositories = len({task.repository for task in tasks})
+    print(f"\nAccusations of ticked tasks: {len(tasks)}, in {repositories} repositories")
+    for title, labels in (
+        ("absent", ABSENT),
+        ("partly done", {"partial"}),
+        ("done", {"delivered", "not_code"}),
+    ):
+        findings = [task.finding for task in tasks if task.label in labels]
+        still = sum(finding in ABSENT for finding in findings)
+        print(f"  {len(findings)} were {title}, and {still} of those are still accused")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
@@ -144,6 +159,10 @@ def main() -> int:
         return 2
     print(f"Checking {len(plans)} plans", flush=True)
     tasks = judged(options.clones, plans, options.jobs)
+    if accused := [task for task in tasks if task.label_set == ACCUSATIONS]:
+        print_accusations(accused)
+    if not (tasks := [task for task in tasks if task.label_set != ACCUSATIONS]):
+        return 0
     once_blind = [task for task in tasks if task.label_set in ONCE_BLIND]
     columns = {} if options.labels else {"held-out-4 to held-out-10": once_blind}
     met = [meets_aims(*column) for column in (columns | {"All": tasks}).items()]

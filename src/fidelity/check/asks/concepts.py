@@ -57,7 +57,8 @@ shell completion: shell complete, bash complete, autocomplete, clap complete, ar
   zsh, typer, cobra
 soft delete: soft, deleted at, is deleted, is active, deleted, archived
 graceful shutdown: shutdown, sigterm, sigint, lifespan, ctrl, signal
-compression, gzip: compress, gzip, brotli, zstd, zip, deflate
+tls, ssl: tls, ssl, https, sslmode, cert, certificate, rustls
+compression, gzip: compress, minify, gzip, brotli, zstd, zip, deflate
 undo: undo, revert, restore
 qr code: qr, qrcode
 captcha: captcha, recaptcha, turnstile

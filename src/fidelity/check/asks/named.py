@@ -65,7 +65,7 @@ _OTHERS_PROGRAMS = frozenset(
 )
 _IDENTIFIER = re.compile(
     r"(?<=\s)@[A-Z][a-z]+[A-Z]\w*|(?<![\w$.@-])(?:[A-Za-z_]\w*(?:\.|::))*"
-    r"(?:[A-Za-z_]\w*(?=\(\))|(?<=::)\w+|_*[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+"
+    r"(?:[A-Za-z_]\w*(?=\(\))|(?<=::)[A-Za-z_]\w*|_*[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+"
     r"|[a-z]+[A-Z]\w*|[A-Z]+[a-z\d]+[A-Z]\w*|[A-Z]{2,}[a-z]{3,}\w*)(?![\w*])",
     re.ASCII,
 )
@@ -81,6 +81,8 @@ def take_routes(text: str) -> tuple[list[RouteAsk], str]:
             return match[0]
         if not match[1] and SOURCE_ROOT.match(path[1:]):
             return match[0]
+        if not match[1] and match[3].endswith("/..."):
+            return " "  # Some routes, which it does not name.
         if path.startswith("/api/"):
             path = _FILE_OF_ROUTE.sub("", path)
         methods = re.findall(_VERB, match[1] or match[4] or "") or [""]

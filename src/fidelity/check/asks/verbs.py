@@ -101,7 +101,7 @@ _CHANGES = _pattern(
     r"|integrate|connect|register|optimi[sz]e|adjust|convert|switch|make|ensure|hook up"
     r"|clean ?up|split|reduce|simplify|pin|upgrade|bump|deprecate|disable"
     r"|(?:\w+ )?(?:optimi[sz]ation|refactoring|cleanup|hardening|polish))\b"
-    r"|更新|修改|修复|优化|重构|集成|整合"
+    r"|更新|修改|修复|(?:使用.{1,20})?[扩擴]展|优化|重构|集成|整合"
 )
 # "Exporter: write summary.md" is about a program that writes the file.
 _LABELLED = _pattern(r"(?!doc|readme|update|write|add|create)\w+(?:er|or): (?:write|read|emit)")
@@ -138,7 +138,8 @@ _COMMENTS = _pattern(
 _NAMED_AS_A_TEST = _pattern(r"^test_(?!utils?\.|helpers?\.)|[._](?:test|spec)\.")
 _TRIES = _pattern(
     r"(?:regression )?test(?:ing)?\b|测试|測試|.*(?:での|で|にて|を)テスト(?:$|[（(])"
-    r"|(?:performance|load|stress) test(?:ing (?:with|and)| with|: verify)\b|benchmark .* before and after"
+    r"|(?:performance|load|stress) test(?:ing (?:with|and)| with|: verify)\b"
+    r"|benchmark .* before and after"
 )
 
 

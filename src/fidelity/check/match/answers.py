@@ -23,7 +23,7 @@ BACKED = 1.25
 """Scores run to 2. Under the first, a hit is a few shared words; from the second, an answer."""
 _OPERATING = re.compile(
     r"(?i)config|set ?up|docker|container|\bc[id]\b|pipeline|workflow|deploy|environment|lint"
-    r"|script|build (?:system|process|tool)|monitor|kubernetes|helm|nginx"
+    r"|script|production build|build (?:system|process|tool)|monitor|kubernetes|k8s|helm|nginx"
     r"|infra(?:structure as)?\b"
     r"|backup|depend|packag|hook"
     r"|releas|version|install|bundl|typescript|maven|gradle|compos|ssl|https|pwa|coverage"

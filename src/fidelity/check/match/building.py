@@ -23,6 +23,7 @@ from fidelity.check.match.scrutiny import Scrutiny
 from fidelity.check.match.setup import Setup
 from fidelity.check.match.stand_ins import weighed
 from fidelity.check.match.substance import Substance
+from fidelity.check.match.successors import Successors
 from fidelity.check.match.surfaces import Surfaces
 from fidelity.check.match.wording import Wording
 from fidelity.code.facts import Kind
@@ -61,6 +62,7 @@ class Building:
         self.described = Described(substance, self.names, self.prose)
         self.qualifiers = Qualifiers(self.names)
         self.scrutiny = Scrutiny(substance)
+        self.successors = Successors(substance)
         self.wording = Wording(self.corpus)
         self.setup = Setup(self.corpus, self.prose)
 
@@ -85,6 +87,7 @@ class Building:
         if not title.routes and not title.made and not any(part.absent for part in main):
             unserved = unserved_endpoints(self.surfaces, ask)
             main = [unserved] if unserved else main
+        main = [self.successors.of(title, part) for part in main]
         main = [self.scrutiny.of(ask, weighed(self.corpus, title, part)) for part in main]
         main = [with_addition(self.wording, ask, homes, part) for part in main]
         if ask.wants_placeholder:
@@ -176,7 +179,10 @@ class Building:
 
     def _name(self, name: str, clause: Clause, homes: Sequence[str]) -> Part:
         if not homes:
-            return _unless_below(clause, self.names.anywhere(name, clause, homes))
+            part = self.names.anywhere(name, clause, homes)
+            if part.finding is Finding.MISSING:
+                return self.located.relocated.inlined.unplaced(name, clause) or part
+            return _unless_below(clause, part)
         defined = self.names.defined(name, homes, about=clause.terms)
         is_guess = not any(path.endswith(clause.paths) for path in homes)
         if (

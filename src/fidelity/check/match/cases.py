@@ -10,6 +10,7 @@ from fidelity.check.match.parts import Part
 from fidelity.check.match.prose import caption_start
 from fidelity.code.facts import CALLABLE, Body
 from fidelity.code.linking import Ref
+from fidelity.code.roles import Role
 from fidelity.code.words import stem_set, stems
 from fidelity.model.finding import Finding
 
@@ -83,7 +84,9 @@ class Cases:
         return any(self.index.symbol(ref).assertions for ref in self._with_helpers(case))
 
     def _flaw(self, case: Ref) -> str:
-        if self.index.symbol(case).skipped:
+        if self.index.symbol(case).skipped and not (
+            case.path.endswith(".rs") and self._runs_ignored
+        ):
             return "are skipped"
         if self.index.symbol(case).name == _STARTS_SPRING:
             return ""  # Spring fails it when the application cannot start.
@@ -95,6 +98,13 @@ class Cases:
         if self._isolation.is_isolated(case, helpers):
             return ISOLATED
         return "fail whatever the product does" if self._always_fails(case) else ""
+
+    @cached_property
+    def _runs_ignored(self) -> bool:
+        """Rust's `#[ignore]` marks slow tests too, which a script or a pipeline then asks for."""
+        roles = self.index.listing.roles
+        scripts = (p for p in self.corpus.shelf_of if roles[p] in (Role.SCRIPT, Role.CONFIG))
+        return any(self.corpus.shows(path, r"--(?:include-)?ignored\b") for path in scripts)
 
     def _always_fails(self, case: Ref) -> bool:
         """As one does that was written before the code, and never finished."""

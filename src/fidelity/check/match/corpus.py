@@ -56,6 +56,8 @@ def title_of(path: str) -> str:
     name = name.rpartition(".")[0] or name
     if name == "error" and re.search(r"(?:^|/)app/(?:.*/)?error\.[jt]sx$", path):
         return "error boundary"  # As Next.js defines it.
+    if name[:1] == "." and name.endswith("rc"):
+        return name[1:-2]  # `.prettierrc` need not say "prettier" inside.
     if name in _GENERIC_FILE_NAMES:
         named = [part for part in folder.split("/") if part[:1] not in "[{" and part != "src"]
         return f"{named[-1]} {name}" if named else name

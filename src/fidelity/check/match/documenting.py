@@ -4,6 +4,7 @@ import re
 
 from fidelity.check.asks.ask import Ask, Term
 from fidelity.check.asks.verbs import asks_for_comments
+from fidelity.check.asks.vocabulary import FILLER
 from fidelity.check.match.answers import is_telling
 from fidelity.check.match.corpus import Corpus, Shelf, spelt, title_of
 from fidelity.check.match.parts import Part, add_up, best, found, listed, missing, unsure
@@ -65,7 +66,16 @@ class Documenting:
         if other.found and (hint.endswith("README.md") or self._is_headed(other, named)):
             path = other.places[0].path
             return unsure(f"`{hint}` does not exist; `{path}` may cover it", *other.places)
+        if section := self._with_a_section(named):
+            return unsure(f"`{hint}` does not exist; `{section}` may cover it", Location(section))
         return missing(f"`{hint}` does not exist")
+
+    def _with_a_section(self, named: set[str]) -> str:
+        """A document that is named after one of the words, and has a heading with the rest."""
+        for path in self.corpus.shelves[Shelf.DOC] if len(named - FILLER) > 1 else ():
+            if self.corpus.title_words(path) < named and named - FILLER <= self._outline(path)[0]:
+                return path
+        return ""
 
     def _is_headed(self, document: Part, named: set[str]) -> bool:
         """Whether a document that was asked for may have become a section of this one."""

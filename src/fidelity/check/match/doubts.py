@@ -26,22 +26,52 @@ _MAY_BE_INLINED = re.compile(
     r"(?i)\bor inlined?\b|\binlined\b|\(inline(?: implementation)?\)"
     r"|\bor (?:equivalent|similar)\)|\(consider "
 )
+_ONLY_LOOKS = re.compile(r"(?i)(?:verify|confirm) |ensure .* (?:is|are) (?:maintained|preserved)")
+_A_PAPER = re.compile(r"\bin `?([\w./-]+\.md)\b")
+_OF_THE_PLAN = re.compile(r"(?i)\bproposal\b|\bto (?:the )?spec\b|\bquickstart\.md|\bcontracts/")
+_IN_A_PIPELINE = re.compile(r"\b(?:in|to) (?:the )?CI\b")
 _TEST_IT = "A test of it would settle this."
 
 
 def doubt_about_absence(corpus: Corpus, ask: Ask, judgement: Judgement) -> Judgement | None:
     roles = {role_of(path) for path in ask.title.paths}
+    if judgement.finding is Finding.MISSING and (why := _beyond_the_code(corpus, ask)):
+        return Judgement(
+            Finding.UNDETERMINED, f"{judgement.reason}, {why}", judgement.citations, _TEST_IT
+        )
     if ask.verb is Verb.DOCUMENT or (roles and roles <= {Role.DOC, Role.CONFIG}):
         return None
-    if judgement.finding is Finding.MISSING and _MAY_BE_INLINED.search(ask.title.text):
-        reason = f"{judgement.reason}, and the task allows another way"
-        return Judgement(Finding.UNDETERMINED, reason, judgement.citations, _TEST_IT)
     doubt = _unparsed(corpus, ask) or _not_understood(corpus, ask) or _skipped(corpus, ask)
     if doubt is None:
         return None
     path, why = doubt
     reason = f"{judgement.reason} in the code that was read, but `{path}` {why}"
     return Judgement(Finding.UNDETERMINED, reason, (Citation(Location(path), why),), _TEST_IT)
+
+
+def doubt_about_emptiness(corpus: Corpus, judgement: Judgement) -> Judgement | None:
+    """A file that turned out to be unreadable has no text, and is not empty."""
+    for citation in judgement.citations[:1]:
+        if why := corpus.index.listing.skipped.get(path := citation.location.path):
+            reason = f"`{path}` was not read ({why.replace('_', ' ')})"
+            return Judgement(Finding.UNDETERMINED, reason, (Citation(Location(path), reason),))
+    return None
+
+
+def _beyond_the_code(corpus: Corpus, ask: Ask) -> str:
+    """What in the task's own wording keeps its absence from the code from being a fault."""
+    text = ask.title.text
+    if _MAY_BE_INLINED.search(text):
+        return "and the task allows another way"
+    if _ONLY_LOOKS.match(text) and ask.verb in (Verb.ADD, Verb.CHANGE):
+        return "but the task may only ask for a look"
+    papers = {path for path in _A_PAPER.findall(text) if path in corpus.index.listing.roles}
+    is_about_papers = ask.verb is Verb.DOCUMENT and not ask.paths and _OF_THE_PLAN.search(text)
+    if papers - corpus.shelf_of.keys() or is_about_papers:
+        return "but the plan's own papers are not judged"
+    if ask.verb is Verb.TEST and not ask.paths and _IN_A_PIPELINE.search(text):
+        return "but a pipeline may run them"
+    return ""
 
 
 def _unparsed(corpus: Corpus, ask: Ask) -> tuple[str, str] | None:

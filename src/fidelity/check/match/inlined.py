@@ -7,7 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 
-from fidelity.check.asks.ask import Clause
+from fidelity.check.asks.ask import Clause, Verb
 from fidelity.check.asks.vocabulary import FILLER, ROLES
 from fidelity.check.match.answers import is_telling
 from fidelity.check.match.corpus import Shelf, title_of
@@ -16,18 +16,20 @@ from fidelity.check.match.names import Names
 from fidelity.check.match.parts import Part, best, listed, unsure
 from fidelity.check.match.paths import kind_of, same_side
 from fidelity.check.match.prose import Prose
-from fidelity.code.facts import CALLABLE, Kind
-from fidelity.code.roles import Role, role_of, suffix_of
+from fidelity.code.facts import Kind
+from fidelity.code.roles import suffix_of
 from fidelity.code.words import split, stem_set, stems
 from fidelity.model.location import Location
 
 # These say how a piece of a screen looks, and so are the first words to go when it is inlined.
 _PIECES = stem_set("toggle selector picker switch indicator info section panel display control")
+_ROWS = stem_set("list item card")
+_SCREENS = stem_set("view page screen")
+_LISTS = r"\.map\(|v-for|Table\b"
 # Code of another kind cannot do the work of these.
 _OWN_FILES = stem_set("middleware hook store model page schema")
 _CAPITALISED = r"[A-Z][A-Za-z]+"
 _ENUMERATION = re.compile(rf"{_CAPITALISED}(?:(?:, |/| -> | → ){_CAPITALISED}){{2,}}")
-_STYLE_ELEMENT = re.compile(r"<style\b")
 _AN_ACT = re.compile(r"[a-z]{3,}[ts]ion")
 _MARKUP = ("tsx", "jsx", "vue")
 _ENOUGH_TERMS = 3
@@ -49,6 +51,7 @@ class Inlined:
             self._piece_of_a_screen(hint)
             or self._spoken_of(clause, hint)
             or self._renamed_in_part(hint)
+            or self._one_word_apart(hint)
             or self._members(clause)
             or self._particulars(clause, hint)
         )
@@ -56,16 +59,6 @@ class Inlined:
             return None
         what, place = sign
         return unsure(f"`{hint}` does not exist, but `{place.path}` {what}", place)
-
-    def styles(self, hint: str) -> Part | None:
-        """A project with no stylesheet at all keeps its rules in its markup."""
-        product = self.corpus.shelves[Shelf.PRODUCT]
-        if any(role_of(path) is Role.STYLE for path in product):
-            return None
-        for path in filter(self.substance.file_runs, self.corpus.with_words(stems("style"))):
-            if place := self.corpus.line_of(path, _STYLE_ELEMENT):
-                return unsure(f"`{hint}` does not exist, but `{path}` has styles inline", place)
-        return None
 
     def _running(self, hint: str, paths: Sequence[str]) -> Iterator[str]:
         is_markup = suffix_of(hint) in _MARKUP
@@ -77,13 +70,63 @@ class Inlined:
     def _piece_of_a_screen(self, hint: str) -> tuple[str, Location] | None:
         """A `ColourPicker` may be three lines of the form that was to hold it."""
         *words, last = split(title_of(hint)) or [""]
-        if suffix_of(hint) not in _MARKUP or not words or _PIECES.isdisjoint(stems(last)):
+        is_a_row = not _ROWS.isdisjoint(stems(last))
+        if suffix_of(hint) not in _MARKUP or not (is_a_row or _PIECES.intersection(stems(last))):
             return None
         name = set(stems(" ".join(words)))
-        for path in self._running(hint, self.corpus.with_words(name)):
-            is_near = _folder(path) == _folder(hint) or name <= self.corpus.title_words(path)
+        for path in self._running(hint, self.corpus.with_words(name)) if name else ():
+            title = self.corpus.title_words(path)
+            if is_a_row and len(name) == 1:
+                is_near = title - _SCREENS == name and self.corpus.shows(path, _LISTS)
+            else:
+                is_near = _folder(path) == _folder(hint) or name <= title or len(name) > 1
             if is_near and (place := self._line_with(path, words)):
                 return "may show it inline", place
+        return None
+
+    def unplaced(self, name: str, clause: Clause) -> Part | None:
+        """For an absent name that the task gives no path."""
+        sign = self._piece_of_a_screen(f"{name}.tsx") if "compon" in clause.roles else None
+        if sign := sign or self._captioned(name) or self._misnamed(name, clause):
+            return unsure(f"there is no `{name}`, but `{sign[1].path}` {sign[0]}", sign[1])
+        return None
+
+    def _captioned(self, name: str) -> tuple[str, Location] | None:
+        """A file that is named after one word of a long name, and spells out all of it."""
+        words = split(name)
+        for path in self.corpus.shelves[Shelf.PRODUCT] if len(words) > 2 else ():
+            is_near = self.corpus.title_words(path) <= set(stems(name))
+            if (
+                is_near
+                and self.substance.file_runs(path)
+                and (place := self._line_with(path, words))
+            ):
+                return "speaks of it", place
+        return None
+
+    def _misnamed(self, name: str, clause: Clause) -> tuple[str, Location] | None:
+        """What is to be changed is there already, though the plan may not know its name."""
+        core = set(stems(name)) - ROLES
+        for path in self.corpus.shelves[Shelf.PRODUCT] if clause.verb is Verb.CHANGE else ():
+            is_near = len(core) > 2 and not core.isdisjoint(self.corpus.title_words(path))
+            if (
+                is_near
+                and 2 * len(core & self.corpus.words(path)) > len(core)
+                and self.substance.file_runs(path)
+            ):
+                return "may be meant", Location(path)
+        return None
+
+    def _one_word_apart(self, hint: str) -> tuple[str, Location] | None:
+        """`CsvImportDialog` may have become `CsvUploadDialog`, which still speaks of importing."""
+        name = stems(title_of(hint))
+        for path in self._running(hint, self.corpus.with_words(name)) if len(name) > 1 else ():
+            own = stems(title_of(path))
+            is_close = len(name) > 2 or posixpath.dirname(path) == posixpath.dirname(hint)
+            if len(own) == len(name) and own[-1] == name[-1] and is_close:
+                is_one_apart = sum(a != b for a, b in zip(own, name, strict=True)) == 1
+                if is_one_apart and set(own).intersection(name) - ROLES:
+                    return "has a name like it", Location(path)
         return None
 
     def _spoken_of(self, clause: Clause, hint: str) -> tuple[str, Location] | None:
@@ -144,30 +187,6 @@ class Inlined:
             own = split(title_of(path))
             if len(own) > 1 and own[-1] != last and own[-1].startswith(last[:-3]):
                 return "has a name like it", Location(path)
-        return None
-
-    def twin(self, clause: Clause, hint: str, idle: Part) -> Part | None:
-        """The named file never runs, and other code that does may have taken its place."""
-        sign = self._named_for_the_subject(clause, hint)
-        if sign is None or sign[1].path == idle.places[0].path:
-            return None
-        what, place = sign
-        return unsure(f"{idle.reason}, though `{place.path}` runs and {what}", *idle.places, place)
-
-    def _named_for_the_subject(self, clause: Clause, hint: str) -> tuple[str, Location] | None:
-        subject = {stem for term in clause.subject for stem in term.spellings[0]}
-        if len(subject) < 2 or clause.roles or clause.made or clause.foreign:
-            return None
-        for path in self._running(hint, self.corpus.with_words(subject)):
-            for ref, _ in self.corpus.names_with(path, subject):
-                if (
-                    self.corpus.index.symbol(ref).kind in CALLABLE
-                    and self.substance.of_symbol(ref).found
-                ):
-                    return (
-                        f"has `{self.corpus.index.symbol(ref).name}`",
-                        self.corpus.index.location(ref),
-                    )
         return None
 
     def _particulars(self, clause: Clause, hint: str) -> tuple[str, Location] | None:

@@ -49,8 +49,8 @@ class Lacks:
             return None
         is_scant = len(title.terms) - len(title.absent) < 5
         mostly = 2 * len(self._unspoken(absent, title)) >= len(subject) > 0 and is_scant
-        # With no steps to bear it out, one ordinary word is too little while related code runs.
-        is_alone = title.working is None or len(absent) == len(subject) > 1
+        # With no steps to bear it out, half of the subject is too little while related code runs.
+        is_alone = title.working is None or len(absent) == len(subject)
         if mostly and (
             backing < BACKED if below else is_wanted and is_alone and title.score < FAINT
         ):

@@ -13,6 +13,7 @@ from fidelity.check.match.names import Names
 from fidelity.check.match.parts import Part, best, doubted, found, listed, missing, partial, unsure
 from fidelity.check.match.paths import is_folder, is_tool_config, resolve
 from fidelity.check.match.prose import Prose, all_terms
+from fidelity.check.match.qualifiers import is_themed
 from fidelity.check.match.relocated import Relocated
 from fidelity.check.match.substance import Substance
 from fidelity.code.facts import CALLABLE, Kind
@@ -66,9 +67,8 @@ class Located:
             if elsewhere and not elsewhere.absent:
                 reason = f"{part.reason}, but `{elsewhere.places[0].path}` may do its work"
                 return unsure(reason, *part.places, *elsewhere.places)
-        if part.finding is Finding.UNREACHABLE:
-            namesake = self._namesake_that_runs(part) if is_a_guess else None
-            return namesake or self.relocated.inlined.twin(clause, hint, part) or part
+        if is_a_guess and part.finding is Finding.UNREACHABLE:
+            return self._namesake_that_runs(part) or part
         return part
 
     def _is_a_sketch(self, path: str, hint: str) -> bool:
@@ -157,6 +157,8 @@ class Located:
         # "Ensure that other fields stay untouched" is done in words of the code's own.
         is_wordy = sum(map(is_telling, subject)) > 1 and not _SAYS_WHAT_HOLDS.search(clause.text)
         is_specific = is_wordy or any(term.firm for term in subject)
+        if any(is_themed(self.corpus, term) for term in lacking):
+            return unsure(f"{reason}, and may take its colours from the theme", Location(path))
         if lacks_all and is_specific and not self._is_named_elsewhere(clause, path):
             return missing(reason, Location(path))
         firm = [term for term in lacking if term.firm and not self.prose.share([term], near)]

@@ -8,7 +8,7 @@ from fidelity.check.asks.ask import Ask, Verb
 from fidelity.check.match.building import Building
 from fidelity.check.match.corpus import Corpus, Shelf
 from fidelity.check.match.documenting import Documenting
-from fidelity.check.match.doubts import doubt_about_absence
+from fidelity.check.match.doubts import doubt_about_absence, doubt_about_emptiness
 from fidelity.check.match.nearest import nearest
 from fidelity.check.match.removal import Removal
 from fidelity.check.match.substance import Substance
@@ -40,6 +40,8 @@ class Matcher:
         judgement = self._by_verb(ask)
         if judgement.finding in (Finding.MISSING, Finding.PARTIAL) and ask.verb is not Verb.REMOVE:
             judgement = doubt_about_absence(self.corpus, ask, judgement) or judgement
+        if judgement.finding is Finding.STUB:
+            judgement = doubt_about_emptiness(self.corpus, judgement) or judgement
         if judgement.finding is Finding.MISSING and not judgement.citations:
             return replace(judgement, citations=nearest(self.corpus, ask))
         if judgement.finding is Finding.DELIVERED and _is_only_a_file(ask, judgement):

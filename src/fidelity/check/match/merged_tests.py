@@ -4,14 +4,15 @@ What is found here proves nothing. It is only enough not to call the tests missi
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from itertools import chain, pairwise, takewhile
+from posixpath import dirname
 
 from fidelity.check.asks.ask import Ask, Term
-from fidelity.check.asks.vocabulary import FILLER
+from fidelity.check.asks.vocabulary import FILLER, ROLES
 from fidelity.check.match.aims import Aim, Aims
 from fidelity.check.match.corpus import spelt, title_of
 from fidelity.check.match.parts import Part, unsure
-from fidelity.check.match.tested import ABOUT_TESTING
+from fidelity.check.match.tested import ABOUT_TESTING, topic_of
 from fidelity.code.words import stem_set, stems
 
 _FILES_READ = 5
@@ -27,8 +28,15 @@ class MergedTests:
     def part(self, ask: Ask, hint: str, terms: Sequence[Term], files: Sequence[str]) -> Part | None:
         if not files:
             return None
-        signs = self._for_a_file(hint, terms, files) if hint else self._titled_so(ask, terms, files)
-        for aim in (*signs, *self._beside_the_code(terms, files)):
+        signs = chain(
+            self._for_a_file(hint, terms, files),
+            self._titled_so(
+                ask, terms, [p for p in files if not hint or dirname(p) == dirname(hint)]
+            ),
+            self._step_by_step(ask, files),
+            self._beside_the_code(terms, files),
+        )
+        for aim in signs:
             if (part := self.cases.assess(aim.cases)).found:
                 return unsure(f"`{aim.path}` may hold these tests among others", *part.places)
         return None
@@ -39,11 +47,12 @@ class MergedTests:
 
     def _for_a_file(self, hint: str, terms: Sequence[Term], files: Sequence[str]) -> Iterator[Aim]:
         """The absent file has become a suite, or a case that is about all of the task."""
-        name = sorted(stem_set(title_of(hint)) - ABOUT_TESTING - FILLER)
+        name = sorted(stem_set(title_of(hint)) - ABOUT_TESTING - FILLER - ROLES)
         if not (named := [Term(stem, ((stem,),)) for stem in name]):
             return
         for aim in self._plain(named, files):
-            if self.aims.is_a_suite(aim, named) or self._open_alike(aim, named):
+            is_moved = aim.in_title > 0.99 and self.aims.of(aim.path, terms).in_case > 0.4
+            if is_moved or self.aims.is_a_suite(aim, named) or self._open_alike(aim, named):
                 yield aim
         for aim in self._plain(terms, files)[:1] if len(terms) > 1 else ():
             if self.aims.of(aim.path, named).in_case >= 0.5:
@@ -58,12 +67,22 @@ class MergedTests:
     def _titled_so(self, ask: Ask, terms: Sequence[Term], files: Sequence[str]) -> Iterator[Aim]:
         """A case or its suite puts two words together just as the task does."""
         asked = {pair for pair in pairwise(stems(ask.title.text)) if ABOUT_TESTING.isdisjoint(pair)}
-        for aim in self._plain(terms, files)[:1]:
+        for aim in self.aims.ranked(files, terms)[:1] if files else ():
+            if aim.in_case < 0.6:
+                return
             titles = [
                 *self.aims.suites(aim),
                 *(self.corpus.index.symbol(c).name for c in aim.cases),
             ]
             if any(not asked.isdisjoint(pairwise(stems(title))) for title in titles):
+                yield aim
+
+    def _step_by_step(self, ask: Ask, files: Sequence[str]) -> Iterator[Aim]:
+        """One file has a case for most of the sub-bullets, whatever it calls their subject."""
+        topics = [terms for detail in ask.details if len(terms := topic_of(detail)) > 1]
+        aims = [self.aims.nearest(files, terms) for terms in topics]
+        for aim in aims if len(topics) > 2 else ():
+            if 3 * sum(a.path == aim.path and a.in_case > 0.6 for a in aims) >= 2 * len(aims):
                 yield aim
 
     def _beside_the_code(self, terms: Sequence[Term], files: Sequence[str]) -> Iterator[Aim]:

@@ -237,10 +237,27 @@ class Names:
                 if (whole := self.substance.of_file(path)).finding is Finding.STUB:
                     return _taken_for(name, whole)
                 return stand_in(f"there is no `{name}`", Location(path))
+        if sign := self._sign_of(name):
+            return unsure(f"there is no `{name}` in the product, but {sign[0]}", sign[1])
+        return missing(f"nothing is called `{name}`, or anything like it")
+
+    def _sign_of(self, name: str) -> tuple[str, Location] | None:
+        """A helper of the tests, a function with one word more, or a package."""
+        for ref in self.corpus.defined(name):
+            if (
+                self.index.symbol(ref).name == name
+                and self.substance.corpus.shelf_of[ref.path] is Shelf.TEST
+            ):
+                return "the tests have one", self.index.location(ref)
+        wanted = stems(name)
+        for path in self.corpus.with_words(wanted) if len(wanted) > 2 else ():
+            for ref, own in self.corpus.names_with(path, set(wanted)):
+                if len(own) == len(wanted) + 1 and self.substance.runs(ref):
+                    return f"`{self.index.symbol(ref).name}` runs", self.index.location(ref)
         for manifest in self.index.manifests:
             if manifest.folder.rpartition("/")[2] == name:
-                return unsure(f"`{name}` is a package of the project", Location(manifest.path))
-        return missing(f"nothing is called `{name}`, or anything like it")
+                return "a package has that name", Location(manifest.path)
+        return None
 
     def _unless_a_fragment(self, name: str, part: Part) -> Part:
         """`scan` is not `scan_full_repo`, though the other two words seldom tell things apart."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fidelity.check.asks.ask import Ask, Clause, Term, Verb
 from fidelity.check.asks.vocabulary import FILLER, ROLES
-from fidelity.check.match.corpus import Shelf
+from fidelity.check.match.corpus import Corpus, Shelf
 from fidelity.check.match.names import Names
 from fidelity.check.match.parts import Part, listed, missing
 from fidelity.check.match.paths import resolve
@@ -35,7 +35,9 @@ class Qualifiers:
             for clause in clauses
             if not _HEDGED.search(clause.text)
             for term in clause.terms
-            if term.firm and not _is_an_alternative(term, clause)
+            if term.firm
+            and not _is_an_alternative(term, clause)
+            and not is_themed(self.corpus, term)
             if (part := self._lack(term, self._holders(ask, clause, term, code)))
         ]
         return parts + (self._names(ask, clauses, code) if code else [])
@@ -101,6 +103,12 @@ class Qualifiers:
         if any(self.corpus.words(path) >= core for path in homes):
             return None
         return missing(f"there is no `{name}` in or around `{homes[0]}`")
+
+
+def is_themed(corpus: Corpus, term: Term) -> bool:
+    """Where a stylesheet redefines the colours for the dark, no component need say so."""
+    is_dark = term.spellings[0][0] == "dark"
+    return is_dark and any(role_of(path) is Role.STYLE for path in corpus.holders(term))
 
 
 def _is_an_alternative(term: Term, clause: Clause) -> bool:

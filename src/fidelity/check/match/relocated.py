@@ -12,6 +12,7 @@ from fidelity.check.match.corpus import Shelf, spelt, title_of
 from fidelity.check.match.inlined import Inlined
 from fidelity.check.match.likeness import in_another_layer
 from fidelity.check.match.names import Names
+from fidelity.check.match.other_means import OF_ANY_MIGRATION, by_other_means
 from fidelity.check.match.parts import Part, doubted, found, missing, stand_in, unsure
 from fidelity.check.match.paths import is_folder, is_tool_config, kind_of, same_side
 from fidelity.check.match.prose import Hit, Prose, all_terms, name_term
@@ -21,7 +22,6 @@ from fidelity.code.words import stem_set, stems
 from fidelity.model.location import Location
 from fidelity.model.scorecard import SurfaceKind
 
-_OF_ANY_MIGRATION = stem_set("table schema migration init alter up down create add")
 _DOING = stem_set("execute exec run cmd handle")
 _SERVING = stem_set("handler controller route router endpoint api")
 _MARKUP = ("tsx", "jsx", "vue")
@@ -225,8 +225,7 @@ class Relocated:
                 if hit.in_file > 0.99 and role_of(hit.path) is role_of(hint) and may_hold:
                     place = self.prose.place(hit, terms)
                     return unsure(f"`{hint}` does not exist; `{hit.path}` may stand for it", place)
-        inlined = self.inlined.styles(hint) if role_of(hint) is Role.STYLE else None
-        return inlined or missing(f"`{hint}` does not exist")
+        return by_other_means(self.substance, hint) or missing(f"`{hint}` does not exist")
 
     def _under_a_longer_name(self, hint: str) -> str:
         """A neighbour with one word more or less: `config-minimal.toml` for `minimal.toml`.
@@ -249,7 +248,7 @@ class Relocated:
         return ""
 
     def _in_one_migration(self, hint: str) -> Part | None:
-        tables = {stem for stem in stems(title_of(hint)) if stem.isalpha()} - _OF_ANY_MIGRATION
+        tables = {stem for stem in stems(title_of(hint)) if stem.isalpha()} - OF_ANY_MIGRATION
         for path in self.corpus.with_words(tables) if tables else ():
             if role_of(path) is role_of(hint) is Role.SCHEMA:
                 place = self.corpus.place_of(path, [name_term(table) for table in tables])

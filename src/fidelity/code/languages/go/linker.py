@@ -99,7 +99,7 @@ class GoLinker(Linker):
                     yield Entry(path, "*", library=True)
 
     def _called_by_a_host(self, programs: set[str]) -> Iterator[Entry]:
-        """Plugins, magefiles, Vercel's functions and the types that Wails binds."""
+        """Plugins, magefiles, Vercel's functions, Goa's designs and the types that Wails binds."""
         started = {posixpath.dirname(path) for path in programs}
         bound = {
             posixpath.dirname(path)
@@ -113,7 +113,11 @@ class GoLinker(Linker):
             else:
                 is_called = facts.package == "handler" and f"{folder}/".startswith("api/")
                 is_called = is_called and any(s.name == "Handler" for s in facts.symbols)
-            if is_called and not facts.test:
+            is_a_design = any(
+                entry.module.startswith("goa.design/") and entry.module.endswith("/dsl")
+                for entry in facts.imports
+            )
+            if (is_called or is_a_design) and not facts.test:
                 yield Entry(path, "*", library=True)
 
     def _used_by_templates(self) -> Iterator[Entry]:
