@@ -20,7 +20,7 @@ import clones
 from measuring import FIDELITY, report
 
 LABELS = Path(__file__).resolve().with_name("labels")
-ONCE_BLIND = [f"held-out-{number}" for number in range(4, 11)]
+ONCE_BLIND = [f"held-out-{number}" for number in range(4, 12)]
 # Chosen because they were accused, so they are kept out of the other figures.
 ACCUSATIONS = "accusations"
 ABSENT = {"stub", "unreachable", "missing"}
@@ -164,7 +164,7 @@ def main() -> int:
     if not (tasks := [task for task in tasks if task.label_set != ACCUSATIONS]):
         return 0
     once_blind = [task for task in tasks if task.label_set in ONCE_BLIND]
-    columns = {} if options.labels else {"held-out-4 to held-out-10": once_blind}
+    columns = {} if options.labels else {"held-out-4 to held-out-11": once_blind}
     met = [meets_aims(*column) for column in (columns | {"All": tasks}).items()]
     print_doubts(tasks)
     if not options.labels:
