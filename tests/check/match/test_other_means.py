@@ -124,6 +124,8 @@ def test_a_name_with_one_word_more_or_among_the_tests(judged, service):
         "从 src/cli.ts 移除 --model 参数",
         "Create OpenSpec proposal documentation",
         "Add cross-platform tests in CI",
+        "Create src/components/Notes.tsx - INTEGRATED IN MAIN.TSX",
+        "Lighthouse score >90",
     ],
 )
 def test_wording_that_accuses_nobody(judged, screen, task):
@@ -172,3 +174,37 @@ def test_a_design_that_goa_generates_code_from(judged, project, module, finding)
         }
     )
     assert judged("Define `BoxSize` in design/types.go").finding == finding
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "task"),
+    [
+        ("Home", "<nav onClick={p.go}>Quick links</nav>", "Build QuickLinks component"),
+        ("WineManagement", "<Table rows={p.wines} />", "Create WineTable component"),
+        ("ShareAnyDialog", "p.warning", "Create src/components/ShareMenuDialog.tsx"),
+        ("StepEditor", "<Monaco value={p.text} />", "Create src/ui/CodeEditor.tsx: Monaco wrapper"),
+        ("Output", "[p.stdout, p.stderr]", "`src/ui/Terminal.tsx`：区分 stdout/stderr 颜色"),
+    ],
+)
+def test_a_component_that_another_has_taken_over(judged, screen, name, body, task):
+    assert judged(task).finding == "missing"
+    shown(screen, name, body)
+    assert judged(task).finding == "undetermined"
+
+
+def test_a_class_that_became_a_module(judged, project):
+    saves = "class SlotId:\n    number = 1\n\ndef write(n):\n    return SlotId.number + n\n"
+    project.write({"saves.py": saves, "main.py": "import saves\nprint(saves.write(1))\n"})
+    assert judged("Implement `SaveVault` with `SlotId`").finding == "undetermined"
+    assert judged("Implement `CloudVault` with `SlotId`").finding == "missing"
+
+
+def test_a_text_that_the_program_writes(judged, project):
+    project.write({"main.py": 'open("mods/README.txt", "w").write(input())\n'})
+    assert judged("Ensure a first start makes `mods/README.txt`").finding == "undetermined"
+    assert judged("Ensure a first start makes `mods/HELP.txt`").finding == "missing"
+
+
+def test_a_document_that_a_step_names_must_be_there(judged, screen):
+    screen.write({"docs/build.md": "# User guide to builds\n\nHow a user builds the recipes.\n"})
+    assert judged("Create user guide\nCreate: `docs/USER_GUIDE.md`").finding != "delivered"

@@ -112,7 +112,7 @@ _ONLY_LOOKS = _pattern(
     r" (?:still |now )?(?:pass|fail|compile)(?:e?s)?\b"
     r"|(?:validate|verify) .* by (?:pushing|running|opening|visiting|clicking)\b"
     r"|[\w ]{1,30}: (?:run )?(?:cargo|npm|pnpm|yarn|go|mvn) (?:bench|doc|clippy|vet|test|audit)\b"
-    r"|generate \w+ (?:using|with) openssl\b"
+    r"|generate \w+ (?:using|with) openssl\b|lighthouse (?:\w+ )?scores? ?[>≥]"
     r"|(?:verification|debug|target|goal):|(?:verify|confirm) (?:that )?no "
     r"|(?:install \w* ?dependencies and )?(?:set ?up|create|activate) (?:\w+ ){0,2}"
     r"(?:virtual environments?|venv)(?: for [\w ]+)?$"

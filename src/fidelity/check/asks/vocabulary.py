@@ -84,7 +84,7 @@ ABSTRACT = frozenset(
     automated instrumentation parity harness scope purpose manner method means context ad hoc
     combination condition operation situation circumstance impact effort goal target need issue
     problem fallback enforcement exclusion inclusion specific compatible conform comply honor
-    skeleton criteria binary shell partial isolation
+    skeleton criteria binary shell partial isolation loop
     brute force deep public ask instance css html http
     match follow remain stay let help aid assist offer give go come turn bring carry hold
     """)

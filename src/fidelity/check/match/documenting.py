@@ -11,6 +11,7 @@ from fidelity.check.match.parts import Part, add_up, best, found, listed, missin
 from fidelity.check.match.paths import resolve
 from fidelity.check.match.prose import all_terms
 from fidelity.check.match.readmes import doubt_about
+from fidelity.code.roles import Role, role_of
 from fidelity.code.words import stem_set, stems
 from fidelity.model.finding import Finding, Judgement
 from fidelity.model.location import Location
@@ -29,6 +30,7 @@ _SERVES_A_REFERENCE = re.compile(
     r"SwaggerModule\.setup|swaggerUi\.setup|\bFastAPI\(|SpectacularSwaggerView"
     r"|new OpenAPI\(|SwaggerUi::"
 )
+_CREATES = re.compile(r"Create:? `?[\w./-]+`?$")
 _FEWEST_WORDS = 5
 _NOT_JUDGED = "comments and generated documentation are not judged"
 
@@ -42,7 +44,9 @@ class Documenting:
         terms = [t for t in all_terms(ask.title) if t.spellings[0][0] not in _ABOUT_DOCUMENTS]
         if asks_for_comments(ask.title.text):
             return add_up([self._comments(ask)])
-        parts = [self._at(ask, hint, terms) for hint in ask.title.paths]
+        made = [p for step in ask.details if _CREATES.match(step.text) for p in step.paths]
+        hints = ask.title.paths or [path for path in made if role_of(path) is Role.DOC]
+        parts = [self._at(ask, hint, terms) for hint in hints]
         return add_up(parts or [self._anywhere(ask, terms)])
 
     def _comments(self, ask: Ask) -> Part:
@@ -66,9 +70,20 @@ class Documenting:
         if other.found and (hint.endswith("README.md") or self._is_headed(other, named)):
             path = other.places[0].path
             return unsure(f"`{hint}` does not exist; `{path}` may cover it", *other.places)
+        if place := self._written_by_code(hint):
+            return unsure(f"`{hint}` does not exist, but the code reads or writes one", place)
         if section := self._with_a_section(named):
             return unsure(f"`{hint}` does not exist; `{section}` may cover it", Location(section))
         return missing(f"`{hint}` does not exist")
+
+    def _written_by_code(self, hint: str) -> Location | None:
+        name = hint.rpartition("/")[2]
+        literal = re.compile(rf"""["'`/]{re.escape(name)}["'`]""")
+        running = self.corpus.index.running_files
+        for path in self.corpus.with_words(stems(name)) if name.endswith(".txt") else ():
+            if path in running and (place := self.corpus.line_of(path, literal)):
+                return place
+        return None
 
     def _with_a_section(self, named: set[str]) -> str:
         """A document that is named after one of the words, and has a heading with the rest."""

@@ -25,6 +25,7 @@ _MAY_TEST = re.compile(r"(?i)assert|expect|test")
 _MAY_BE_INLINED = re.compile(
     r"(?i)\bor inlined?\b|\binlined\b|\(inline(?: implementation)?\)"
     r"|\bor (?:equivalent|similar)\)|\(consider "
+    r"|[-–—(] ?(?:integrated|merged) in(?:to)? \S+\.\w"
 )
 _ONLY_LOOKS = re.compile(r"(?i)(?:verify|confirm) |ensure .* (?:is|are) (?:maintained|preserved)")
 _A_PAPER = re.compile(r"\bin `?([\w./-]+\.md)\b")

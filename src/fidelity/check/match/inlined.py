@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from fidelity.check.asks.ask import Clause, Verb
-from fidelity.check.asks.vocabulary import FILLER, ROLES
+from fidelity.check.asks.vocabulary import FILLER, ROLES, UI_ROLES
 from fidelity.check.match.answers import is_telling
 from fidelity.check.match.corpus import Shelf, title_of
 from fidelity.check.match.echoes import PUT_OFF
@@ -23,7 +23,7 @@ from fidelity.model.location import Location
 
 # These say how a piece of a screen looks, and so are the first words to go when it is inlined.
 _PIECES = stem_set("toggle selector picker switch indicator info section panel display control")
-_ROWS = stem_set("list item card")
+_ROWS = stem_set("list item card table")
 _SCREENS = stem_set("view page screen")
 _LISTS = r"\.map\(|v-for|Table\b"
 # Code of another kind cannot do the work of these.
@@ -52,6 +52,7 @@ class Inlined:
             or self._spoken_of(clause, hint)
             or self._renamed_in_part(hint)
             or self._one_word_apart(hint)
+            or self._made_general(clause, hint)
             or self._members(clause)
             or self._particulars(clause, hint)
         )
@@ -77,7 +78,9 @@ class Inlined:
         for path in self._running(hint, self.corpus.with_words(name)) if name else ():
             title = self.corpus.title_words(path)
             if is_a_row and len(name) == 1:
-                is_near = title - _SCREENS == name and self.corpus.shows(path, _LISTS)
+                is_near = title - _SCREENS - FILLER == name - FILLER and self.corpus.shows(
+                    path, _LISTS
+                )
             else:
                 is_near = _folder(path) == _folder(hint) or name <= title or len(name) > 1
             if is_near and (place := self._line_with(path, words)):
@@ -86,9 +89,44 @@ class Inlined:
 
     def unplaced(self, name: str, clause: Clause) -> Part | None:
         """For an absent name that the task gives no path."""
-        sign = self._piece_of_a_screen(f"{name}.tsx") if "compon" in clause.roles else None
-        if sign := sign or self._captioned(name) or self._misnamed(name, clause):
+        sign = self._component(name) if "compon" in clause.roles else None
+        sign = sign or self._captioned(name) or self._misnamed(name, clause)
+        if sign := sign or self._with_its_parts(name, clause):
             return unsure(f"there is no `{name}`, but `{sign[1].path}` {sign[0]}", sign[1])
+        return None
+
+    def _component(self, name: str) -> tuple[str, Location] | None:
+        words, hint = split(name), f"{name}.tsx"
+        for path in self._running(hint, self.corpus.with_words(stems(name))) if words[1:] else ():
+            if _ROWS.isdisjoint(stems(words[-1])) and (place := self._line_with(path, words)):
+                return "may show it inline", place
+        return self._piece_of_a_screen(hint)
+
+    def _with_its_parts(self, name: str, clause: Clause) -> tuple[str, Location] | None:
+        """A class may have become a module, which defines what the task says that it has."""
+        for part in filter(None, map(self.names.defined, clause.mentioned)):
+            if part.found and self.corpus.title_words(part.places[0].path) < set(stems(name)):
+                return "defines what it was to have", part.places[0]
+        return None
+
+    def _made_general(self, clause: Clause, hint: str) -> tuple[str, Location] | None:
+        """`DeleteUserDialog` beside `DeleteConfirmDialog`, or two editors on one library."""
+        name = stems(title_of(hint))
+        libraries = [term for term in clause.terms if term.library]
+        for path in self._running(hint, self.corpus.with_words(name[-1:])) if name[1:] else ():
+            own = stems(title_of(path))
+            is_beside = (
+                len(name) > 2
+                and own[:1] == name[:1]
+                and posixpath.dirname(path) == posixpath.dirname(hint)
+            )
+            is_built_alike = bool(libraries) and all(self.corpus.has(path, t) for t in libraries)
+            if (
+                own[-1:] == name[-1:]
+                and name[-1] not in ROLES - UI_ROLES
+                and (is_beside or is_built_alike)
+            ):
+                return "has a name like it", Location(path)
         return None
 
     def _captioned(self, name: str) -> tuple[str, Location] | None:
@@ -191,8 +229,9 @@ class Inlined:
 
     def _particulars(self, clause: Clause, hint: str) -> tuple[str, Location] | None:
         """Everything that the task says about the work is in one file, whatever its name."""
-        terms = [term for term in clause.qualifiers if is_telling(term)]
-        if len(terms) < _ENOUGH_TERMS or clause.foreign:
+        terms = [term for term in clause.qualifiers if is_telling(term) and not term.foreign]
+        # Among the words of another language, those in English are all names.
+        if len(terms) < _ENOUGH_TERMS - clause.foreign:
             return None
         for hit in self.prose.search(terms, [Shelf.PRODUCT]):
             is_focused = len(self.corpus.words(hit.path)) < _MANY_WORDS

@@ -1,5 +1,6 @@
 """What a task wants tested, apart from its words about testing."""
 
+import re
 from collections.abc import Sequence
 
 from fidelity.check.asks.ask import Clause, Term
@@ -18,6 +19,7 @@ ABOUT_TESTING = frozenset(
     react native red
     """)
 )
+_OF_ANY_USER = re.compile(r"\buser (?:flow|journey|workflow|scenario)s\b")
 _ANY_CODE = frozenset(stem_set("critical complex business important remaining major key"))
 
 
@@ -29,7 +31,8 @@ def topic_of(clause: Clause) -> list[Term]:
         if not ABOUT_TESTING.issuperset(term.spellings[0]) and term.label.lower() != "e2e"
     ]
     # The tests of "user registration" seldom say who registers.
-    return terms[1:] if len(terms) > 1 and terms[0].label == "user" else terms
+    is_wider = len(terms) > 1 or _OF_ANY_USER.search(clause.text)
+    return terms[1:] if terms and is_wider and terms[0].label == "user" else terms
 
 
 def named_by(path: str) -> set[str]:
