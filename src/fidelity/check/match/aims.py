@@ -10,6 +10,9 @@ from fidelity.check.match.corpus import Shelf, spelt
 from fidelity.code.linking import Ref
 from fidelity.code.words import stems
 
+CASES_IN_A_SUITE = 3
+"""The fewest that are taken for one."""
+
 
 class Aim(Struct, frozen=True, kw_only=True):
     """How much of a topic one file holds, by weight."""

@@ -12,6 +12,7 @@ from fidelity.check.match.artefacts import absent_artefact
 from fidelity.check.match.corpus import Shelf, spelt, title_of
 from fidelity.check.match.described import Described
 from fidelity.check.match.endpoints import unserved_endpoints
+from fidelity.check.match.last_look import LastLook
 from fidelity.check.match.located import Located
 from fidelity.check.match.names import Names
 from fidelity.check.match.others_routes import is_said_to_be_others
@@ -59,6 +60,7 @@ class Building:
         self.prose = Prose(substance)
         self.surfaces = Surfaces(substance)
         self.located = Located(substance, self.names, self.prose)
+        self.last_look = LastLook(self.names, self.prose)
         self.described = Described(substance, self.names, self.prose)
         self.qualifiers = Qualifiers(self.names)
         self.scrutiny = Scrutiny(substance)
@@ -181,7 +183,7 @@ class Building:
         if not homes:
             part = self.names.anywhere(name, clause, homes)
             if part.finding is Finding.MISSING:
-                return self.located.relocated.inlined.unplaced(name, clause) or part
+                return self.last_look.for_name(clause, name) or part
             return _unless_below(clause, part)
         defined = self.names.defined(name, homes, about=clause.terms)
         is_guess = not any(path.endswith(clause.paths) for path in homes)

@@ -7,6 +7,7 @@ from fidelity.check.asks.verbs import asks_for_comments
 from fidelity.check.asks.vocabulary import FILLER
 from fidelity.check.match.answers import is_telling
 from fidelity.check.match.corpus import Corpus, Shelf, spelt, title_of
+from fidelity.check.match.other_means import handled_by_code
 from fidelity.check.match.parts import Part, add_up, best, found, listed, missing, unsure
 from fidelity.check.match.paths import resolve
 from fidelity.check.match.prose import all_terms
@@ -70,20 +71,11 @@ class Documenting:
         if other.found and (hint.endswith("README.md") or self._is_headed(other, named)):
             path = other.places[0].path
             return unsure(f"`{hint}` does not exist; `{path}` may cover it", *other.places)
-        if place := self._written_by_code(hint):
-            return unsure(f"`{hint}` does not exist, but the code reads or writes one", place)
+        if hint.endswith(".txt") and (written := handled_by_code(self.corpus, hint)):
+            return written
         if section := self._with_a_section(named):
             return unsure(f"`{hint}` does not exist; `{section}` may cover it", Location(section))
         return missing(f"`{hint}` does not exist")
-
-    def _written_by_code(self, hint: str) -> Location | None:
-        name = hint.rpartition("/")[2]
-        literal = re.compile(rf"""["'`/]{re.escape(name)}["'`]""")
-        running = self.corpus.index.running_files
-        for path in self.corpus.with_words(stems(name)) if name.endswith(".txt") else ():
-            if path in running and (place := self.corpus.line_of(path, literal)):
-                return place
-        return None
 
     def _with_a_section(self, named: set[str]) -> str:
         """A document that is named after one of the words, and has a heading with the rest."""

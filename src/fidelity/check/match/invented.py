@@ -3,6 +3,7 @@
 import re
 
 from fidelity.check.match.corpus import Corpus
+from fidelity.check.match.paths import COMPONENT_SUFFIXES
 from fidelity.code.facts import CALLABLE
 from fidelity.code.linking import Ref
 from fidelity.code.roles import suffix_of
@@ -28,7 +29,6 @@ _ASKS_ELSEWHERE = re.compile(
     r"|\n.*\b(?i:get|load|fetch|find|query|read|list|select)\w+\("
 )
 _LOGGING = re.compile(r"(?i)\b[\w.]*(?:log|logger|tracer|metrics)\.\w+\(")
-_PAGE_SUFFIXES = ("tsx", "jsx", "vue")
 _LONGEST_BARE_PAGE = 20
 _STYLES = re.compile(r"(?s)<style.*?</style>")
 _SHOWS_DATA = re.compile(
@@ -59,7 +59,7 @@ def invents_its_records(corpus: Corpus, ref: Ref) -> bool:
 
 def is_a_bare_page(corpus: Corpus, path: str, task: str) -> bool:
     """A few lines of fixed text, where the task asks for a page that does something."""
-    if suffix_of(path) not in _PAGE_SUFFIXES or not _MAY_BE_STATIC.isdisjoint(stems(task)):
+    if suffix_of(path) not in COMPONENT_SUFFIXES or not _MAY_BE_STATIC.isdisjoint(stems(task)):
         return False
     code = _STYLES.sub("", corpus.code(path))
     is_short = sum(bool(line.strip()) for line in code.split("\n")) <= _LONGEST_BARE_PAGE

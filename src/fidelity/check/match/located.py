@@ -28,7 +28,7 @@ _ONLY_LAYS_OUT = re.compile(r"(?i)structure|director|folder|layout|skeleton|scaf
 _MIGRATIONS = re.compile(r"(?:migrations?|alembic|versions)/\W*$")
 _RUNS_THEM = re.compile(r"/(?:env\.py|__init__\.py|script\.py\.mako|README)$")
 _OF_MIGRATING = stem_set("migration database table sql")
-_SAYS_WHAT_HOLDS = re.compile(r"(?i)^(?:ensure|verify|confirm|check)\b|^\S+ (?:contains|has|is)\b")
+_ASKS_TO_ENSURE = re.compile(r"(?i)^(?:ensure|verify|confirm|check)\b|^\S+ (?:contains|has|is)\b")
 _ENOUGH = 0.66
 _A_LIST = 5
 _KINDS_OF_FILE = stem_set("skeleton shell boilerplate dataset loader bootstrap")
@@ -155,7 +155,7 @@ class Located:
             self.prose.share(subject, [path]) == 0 and self.prose.share(beyond, [path]) < 0.4
         )
         # "Ensure that other fields stay untouched" is done in words of the code's own.
-        is_wordy = sum(map(is_telling, subject)) > 1 and not _SAYS_WHAT_HOLDS.search(clause.text)
+        is_wordy = sum(map(is_telling, subject)) > 1 and not _ASKS_TO_ENSURE.search(clause.text)
         is_specific = is_wordy or any(term.firm for term in subject)
         if any(is_themed(self.corpus, term) for term in lacking):
             return unsure(f"{reason}, and may take its colours from the theme", Location(path))

@@ -9,14 +9,13 @@ from posixpath import dirname
 
 from fidelity.check.asks.ask import Ask, Term
 from fidelity.check.asks.vocabulary import FILLER, ROLES
-from fidelity.check.match.aims import Aim, Aims
+from fidelity.check.match.aims import CASES_IN_A_SUITE, Aim, Aims
 from fidelity.check.match.corpus import spelt, title_of
 from fidelity.check.match.parts import Part, unsure
 from fidelity.check.match.tested import ABOUT_TESTING, topic_of
 from fidelity.code.words import stem_set, stems
 
 _FILES_READ = 5
-_A_SUITE = 3
 
 
 class MergedTests:
@@ -61,7 +60,7 @@ class MergedTests:
     def _open_alike(self, aim: Aim, terms: Sequence[Term]) -> bool:
         """In JavaScript, the name of a suite is the opening of each of its cases' names."""
         names = [stems(self.corpus.index.symbol(case).name) for case in aim.cases]
-        openings = map(_shared_opening, names, names[_A_SUITE - 1 :])
+        openings = map(_shared_opening, names, names[CASES_IN_A_SUITE - 1 :])
         return any(all(spelt(term, words) for term in terms) for words in openings)
 
     def _titled_so(self, ask: Ask, terms: Sequence[Term], files: Sequence[str]) -> Iterator[Aim]:

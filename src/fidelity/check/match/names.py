@@ -7,6 +7,7 @@ from fidelity.check.asks.ask import Clause, Term
 from fidelity.check.asks.vocabulary import FILLER, ROLES, UI_ROLES
 from fidelity.check.match.corpus import Shelf, plain_name, spelt, title_of
 from fidelity.check.match.dangling import dangling_import
+from fidelity.check.match.like_names import LikeNames
 from fidelity.check.match.likeness import (
     VERB_PREFIXES,
     are_opposites,
@@ -33,7 +34,7 @@ _TELLING_FILLER = stem_set("create update detail")
 _PLAYED_OPENLY = _MAY_BE_INLINED | stem_set("endpoint adapter middleware handler")
 _HOLD_DATA = stem_set("model entity schema")
 _HANDLERS = stem_set("view viewset controller handler")
-_MARKUP = frozenset("tsx jsx vue svelte html css scss".split())
+_OF_A_SCREEN = frozenset("tsx jsx vue svelte html css scss".split())
 _SEARCHED = (Shelf.PRODUCT, Shelf.CONFIG, Shelf.TEST)
 _AN_ACT = re.compile(r"(?:get|set|is|has|fetch|load|save|send)(?:_[a-z]|[A-Z])")
 _CALLABLE_ROLES = stem_set("method function")
@@ -44,6 +45,7 @@ class Names:
         self.substance = substance
         self.corpus = substance.corpus
         self.index = substance.index
+        self._like_names = LikeNames(substance)
 
     def defined(
         self, name: str, homes: Sequence[str] = (), kind: str = "", about: Sequence[Term] = ()
@@ -152,7 +154,7 @@ class Names:
             if (not kind or kind_of(path) == kind) and (not ui or self.corpus.sides.is_ui(path))
         ]
         if roles & _MAY_BE_INLINED and not ui and roles.isdisjoint(UI_ROLES):
-            files = [path for path in files if suffix_of(path) not in _MARKUP]
+            files = [path for path in files if suffix_of(path) not in _OF_A_SCREEN]
         fitting = [path for path in files if not in_another_layer(roles, path)]
         candidates = [c for path in fitting for c in self._alike(path, name, core, roles, ui=ui)]
         if not candidates:
@@ -237,27 +239,9 @@ class Names:
                 if (whole := self.substance.of_file(path)).finding is Finding.STUB:
                     return _taken_for(name, whole)
                 return stand_in(f"there is no `{name}`", Location(path))
-        if sign := self._sign_of(name):
+        if sign := self._like_names.namesake(name):
             return unsure(f"there is no `{name}` in the product, but {sign[0]}", sign[1])
         return missing(f"nothing is called `{name}`, or anything like it")
-
-    def _sign_of(self, name: str) -> tuple[str, Location] | None:
-        """A helper of the tests, a function with one word more, or a package."""
-        for ref in self.corpus.defined(name):
-            if (
-                self.index.symbol(ref).name == name
-                and self.substance.corpus.shelf_of[ref.path] is Shelf.TEST
-            ):
-                return "the tests have one", self.index.location(ref)
-        wanted = stems(name)
-        for path in self.corpus.with_words(wanted) if len(wanted) > 2 else ():
-            for ref, own in self.corpus.names_with(path, set(wanted)):
-                if len(own) == len(wanted) + 1 and self.substance.runs(ref):
-                    return f"`{self.index.symbol(ref).name}` runs", self.index.location(ref)
-        for manifest in self.index.manifests:
-            if manifest.folder.rpartition("/")[2] == name:
-                return "a package has that name", Location(manifest.path)
-        return None
 
     def _unless_a_fragment(self, name: str, part: Part) -> Part:
         """`scan` is not `scan_full_repo`, though the other two words seldom tell things apart."""

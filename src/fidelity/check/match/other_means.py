@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from fidelity.check.asks.vocabulary import FILLER
-from fidelity.check.match.corpus import Shelf, title_of
+from fidelity.check.match.corpus import Corpus, Shelf, title_of
 from fidelity.check.match.parts import Part, unsure
+from fidelity.check.match.signs import Sign, despite
 from fidelity.check.match.substance import Substance
 from fidelity.code.facts import CALLABLE
 from fidelity.code.roles import Role, role_of
@@ -25,12 +26,20 @@ _INSTEAD = (
 
 def by_other_means(substance: Substance, hint: str) -> Part | None:
     search = {Role.SCHEMA: _in_code, Role.STYLE: _styles}.get(role_of(hint), _settings)
-    for what, place in search(substance, hint):
-        return unsure(f"`{hint}` does not exist, but `{place.path}` {what}", place)
+    return despite(f"`{hint}` does not exist", next(search(substance, hint), None))
+
+
+def handled_by_code(corpus: Corpus, hint: str) -> Part | None:
+    """A file whose name running code spells may be made only when the program runs."""
+    name = hint.rpartition("/")[2]
+    literal = re.compile(rf"""["'`/]{re.escape(name)}["'`]""")
+    for path in corpus.with_words(stems(name)):
+        if path in corpus.index.running_files and (place := corpus.line_of(path, literal)):
+            return unsure(f"`{hint}` does not exist, but the code reads or writes one", place)
     return None
 
 
-def _in_code(substance: Substance, hint: str) -> Iterator[tuple[str, Location]]:
+def _in_code(substance: Substance, hint: str) -> Iterator[Sign]:
     """An ORM makes the tables from its models, and a function may seed them."""
     corpus = substance.corpus
     name = {stem for stem in stems(title_of(hint)) if stem.isalpha()} - OF_ANY_MIGRATION
@@ -44,7 +53,7 @@ def _in_code(substance: Substance, hint: str) -> Iterator[tuple[str, Location]]:
                 yield "does it in code", corpus.index.location(ref)
 
 
-def _styles(substance: Substance, hint: str) -> Iterator[tuple[str, Location]]:
+def _styles(substance: Substance, hint: str) -> Iterator[Sign]:
     corpus = substance.corpus
     sheets = [path for path in corpus.shelves[Shelf.PRODUCT] if role_of(path) is Role.STYLE]
     name = stem_set(title_of(hint)) - FILLER - stem_set("style module")
@@ -57,7 +66,7 @@ def _styles(substance: Substance, hint: str) -> Iterator[tuple[str, Location]]:
             yield "has styles inline", place
 
 
-def _settings(substance: Substance, hint: str) -> Iterator[tuple[str, Location]]:
+def _settings(substance: Substance, hint: str) -> Iterator[Sign]:
     corpus, listing = substance.corpus, substance.index.listing
     for asked, other, mark in _INSTEAD:
         if re.fullmatch(asked, hint.rpartition("/")[2]):

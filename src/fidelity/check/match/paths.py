@@ -9,6 +9,7 @@ from fidelity.code.languages import LANGUAGE_OF_SUFFIX
 from fidelity.code.roles import is_test_path, suffix_of
 from fidelity.code.words import stems
 
+COMPONENT_SUFFIXES = ("tsx", "jsx", "vue")
 _SAME_KIND = {"yml": "yaml", "scss": "css", "less": "css", "htm": "html", "mdx": "md", "rst": "md"}
 _OPPOSITES = (
     {"frontend", "client", "web", "ui"},

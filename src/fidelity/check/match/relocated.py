@@ -9,12 +9,18 @@ from fidelity.check.asks.named import SOURCE_ROOT
 from fidelity.check.asks.vocabulary import FILLER, ROLES, UI_ROLES
 from fidelity.check.match.answers import is_telling
 from fidelity.check.match.corpus import Shelf, spelt, title_of
-from fidelity.check.match.inlined import Inlined
+from fidelity.check.match.last_look import LastLook
 from fidelity.check.match.likeness import in_another_layer
 from fidelity.check.match.names import Names
-from fidelity.check.match.other_means import OF_ANY_MIGRATION, by_other_means
+from fidelity.check.match.other_means import OF_ANY_MIGRATION, by_other_means, handled_by_code
 from fidelity.check.match.parts import Part, doubted, found, missing, stand_in, unsure
-from fidelity.check.match.paths import is_folder, is_tool_config, kind_of, same_side
+from fidelity.check.match.paths import (
+    COMPONENT_SUFFIXES,
+    is_folder,
+    is_tool_config,
+    kind_of,
+    same_side,
+)
 from fidelity.check.match.prose import Hit, Prose, all_terms, name_term
 from fidelity.check.match.substance import Substance
 from fidelity.code.roles import Role, role_of, suffix_of
@@ -24,7 +30,6 @@ from fidelity.model.scorecard import SurfaceKind
 
 _DOING = stem_set("execute exec run cmd handle")
 _SERVING = stem_set("handler controller route router endpoint api")
-_MARKUP = ("tsx", "jsx", "vue")
 _EXAMPLES = re.compile(r"(?:^|/)examples?/")
 _PAGE = re.compile(r"(?:^|/)(?:pages/.*|app/(?:.*/)?page\.\w+)$")
 _FLAG = re.compile(r"(?<![\w-])--([a-z]+(?:-[a-z]+)+)")
@@ -38,7 +43,7 @@ class Relocated:
         self.substance = substance
         self.names = names
         self.prose = prose
-        self.inlined = Inlined(names, prose)
+        self._last_look = LastLook(names, prose)
         self.corpus = substance.corpus
         self.index = substance.index
 
@@ -58,7 +63,7 @@ class Relocated:
             return missing(f"{absent}, though the code imports it", broken)
         if (role_of(hint) is not Role.PARSED or is_tool_config(hint)) and not is_folder(hint):
             return self._other_file(clause, hint)
-        ui = suffix_of(hint) in _MARKUP
+        ui = suffix_of(hint) in COMPONENT_SUFFIXES
         roles = clause.roles | (set(stems(posixpath.dirname(hint).rpartition("/")[2])) & ROLES)
         if alike := self._namesake(clause, hint, roles, ui=ui) or self._under_a_shorter_name(hint):
             return alike
@@ -77,7 +82,7 @@ class Relocated:
                 and hit.in_file > 0.99
                 and hit.in_name > 0
                 and _is_alike(hit.path, hint)
-                and suffix_of(hit.path) not in _MARKUP
+                and suffix_of(hit.path) not in COMPONENT_SUFFIXES
             ):
                 return stand_in(f"`{hint}` does not do it", self.prose.place(hit, terms))
         return None
@@ -92,8 +97,8 @@ class Relocated:
             return unsure(f"`{hint}` does not exist, but all that it names is elsewhere", *places)
         if self._may_be_no_path(hint):
             return unsure(f"`{hint}` is not in the project, and may not be meant as a path")
-        if inlined := self.inlined.part(clause, hint) or self._only_a_role(clause, hint):
-            return inlined
+        if part := self._last_look.for_file(clause, hint) or self._only_a_role(clause, hint):
+            return part
         return missing(f"`{hint}` does not exist, nor anything like it")
 
     def _only_a_role(self, clause: Clause, hint: str) -> Part | None:
@@ -180,7 +185,11 @@ class Relocated:
             return False
         if not is_folder(hint) and kind_of(path) != kind_of(hint):
             return False
-        if suffix_of(hint) in ("ts", "js") and suffix_of(path) in _MARKUP and _is_a_page(path):
+        if (
+            suffix_of(hint) in ("ts", "js")
+            and suffix_of(path) in COMPONENT_SUFFIXES
+            and _is_a_page(path)
+        ):
             return False
         if bool(_EXAMPLES.search(hint)) != bool(_EXAMPLES.search(path)):
             return False
@@ -258,11 +267,7 @@ class Relocated:
     def _made_at_run_time(self, hint: str) -> Part | None:
         if "/" in hint or role_of(hint) is not Role.CONFIG:
             return None
-        literal = re.compile(rf"[\"'/]{re.escape(hint)}[\"']")
-        for path in filter(self.substance.file_runs, self.corpus.with_words(stems(hint))):
-            if path in self.index.files and (place := self.corpus.line_of(path, literal)):
-                return unsure(f"`{hint}` does not exist, but the code reads or writes one", place)
-        return None
+        return handled_by_code(self.corpus, hint)
 
     def _import_of(self, hint: str) -> Location | None:
         tail = stems(" ".join(hint.rpartition(".")[0].split("/")[-2:]))

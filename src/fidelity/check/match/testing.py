@@ -10,7 +10,7 @@ from fidelity.check.match.cases import ISOLATED, Cases
 from fidelity.check.match.corpus import Corpus, Shelf, spelt, title_of
 from fidelity.check.match.kinds_of_test import of_the_kind
 from fidelity.check.match.parts import Part, add_up, best, missing, unsure
-from fidelity.check.match.paths import is_folder, kind_of, resolve, same_side
+from fidelity.check.match.paths import COMPONENT_SUFFIXES, is_folder, kind_of, resolve, same_side
 from fidelity.check.match.prose import name_term
 from fidelity.check.match.tested import named_by, topic_of
 from fidelity.check.match.topics import Topics
@@ -26,7 +26,6 @@ _TESTS_OTHERWISE = re.compile(r"(?i)bench|test|smoke|stress|locust")
 _AMONG_BENCHMARKS = re.compile(r"(?:^|/)bench(?:es|marks?)?/(?!__init__)")
 _ABOUT_STARTING = re.compile(r"(?i)context|start|smoke|boot")
 _OF_COMPONENTS = re.compile(r"\b(?:React|Vue) (?:components?|hooks?)\b|\bUI$")
-_COMPONENTS = ("jsx", "tsx", "vue")
 _A_CASE = re.compile(r"\b(?:[xf]?it|test|specify|expect|assert)\b[.(]|[tT]ests?\(")
 _OPENING = 100
 _NOT_FOUND = (Finding.MISSING, Finding.PARTIAL, Finding.UNDETERMINED)
@@ -188,7 +187,7 @@ class Testing:
         return None
 
     def _is_of_components(self, ask: Ask) -> bool:
-        has_components = any(suffix_of(path) in _COMPONENTS for path in self.index.files)
+        has_components = any(suffix_of(path) in COMPONENT_SUFFIXES for path in self.index.files)
         return has_components and bool(_OF_COMPONENTS.search(ask.title.text))
 
     def _of_route(self, route: RouteAsk, files: Sequence[str]) -> Part:

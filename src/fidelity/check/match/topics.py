@@ -6,7 +6,7 @@ from functools import cached_property
 
 from fidelity.check.asks.ask import Ask, Clause, Term
 from fidelity.check.asks.vocabulary import FILLER, ROLES
-from fidelity.check.match.aims import Aim, Aims
+from fidelity.check.match.aims import CASES_IN_A_SUITE, Aim, Aims
 from fidelity.check.match.answers import is_telling
 from fidelity.check.match.cases import Cases
 from fidelity.check.match.corpus import Shelf, spelt, title_of
@@ -25,7 +25,6 @@ from fidelity.model.location import Location
 _PLAINLY = 0.66
 """The share of a topic's terms in a case's title that makes the case one about it."""
 _AS_NEAR = 0.15
-_A_SUITE = 3
 
 
 class Topics:
@@ -120,7 +119,7 @@ class Topics:
         if ask.title.foreign:
             return part
         title = self.corpus.title_words(aim.path) - ABOUT_TESTING - ROLES - FILLER
-        is_apart = title - stem_set(f"{ask.text} {hint}") and len(aim.cases) < _A_SUITE
+        is_apart = title - stem_set(f"{ask.text} {hint}") and len(aim.cases) < CASES_IN_A_SUITE
         is_unbacked = len(ask.details) > 1 and self._backing(ask, [aim.path]) < 0.5
         if is_apart or is_unbacked:
             return doubted(part, f"it is not `{hint}`, and is mostly about something else")
@@ -150,7 +149,9 @@ class Topics:
         about = [aim for aim in near if self._is_about(ask, hint, aim, terms)]
         if not about or about[0].in_title >= _PLAINLY:
             return about
-        is_a_suite = len(terms) > 1 and about[0].in_case > 0.99 and len(about[0].cases) >= _A_SUITE
+        is_a_suite = (
+            len(terms) > 1 and about[0].in_case > 0.99 and len(about[0].cases) >= CASES_IN_A_SUITE
+        )
         return about if is_a_suite or self._backing(ask, files) >= 0.5 else []
 
     def _terms(self, ask: Ask, hint: str) -> list[Term]:

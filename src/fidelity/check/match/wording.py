@@ -19,7 +19,7 @@ Pair = tuple[str, str]
 
 _BREAK = re.compile(r"[,;:()]|\S*[/.]\w\S*")
 _BETWEEN = r"[a-z]{0,8}?[\W_]{0,3}"
-_ROOT = 5
+ROOT_LETTERS = 5
 """The letters of a word that its other forms are taken to share."""
 
 
@@ -58,4 +58,4 @@ class Wording:
 def _roots(word: str) -> list[str]:
     stem = "".join(stems(word))
     short = stem[:-1] if len(stem) > 3 else stem
-    return [short] if word.startswith(short) else [short, word[:_ROOT]]
+    return [short] if word.startswith(short) else [short, word[:ROOT_LETTERS]]

@@ -1,0 +1,102 @@
+"""Looks for an absent file or definition under a name that is only somewhat like its own."""
+
+import posixpath
+import re
+
+from fidelity.check.asks.ask import Clause, Verb
+from fidelity.check.asks.vocabulary import ROLES, UI_ROLES
+from fidelity.check.match.corpus import Shelf, title_of
+from fidelity.check.match.signs import Sign, running_like
+from fidelity.check.match.substance import Substance
+from fidelity.code.words import split, stems
+from fidelity.model.location import Location
+
+_NOUN_OF_AN_ACT = re.compile(r"[a-z]{3,}[ts]ion")
+
+
+class LikeNames:
+    def __init__(self, substance: Substance) -> None:
+        self.substance = substance
+        self.corpus = substance.corpus
+        self.index = substance.index
+
+    def renamed_in_part(self, hint: str) -> Sign | None:
+        """`NoteCollection` may have become `MemoCollector`, which still speaks of notes."""
+        *words, last = split(title_of(hint)) or [""]
+        if not words or not _NOUN_OF_AN_ACT.fullmatch(last):
+            return None
+        for path in running_like(
+            self.substance, hint, self.corpus.with_words(stems(" ".join(words)))
+        ):
+            own = split(title_of(path))
+            if len(own) > 1 and own[-1] != last and own[-1].startswith(last[:-3]):
+                return "has a name like it", Location(path)
+        return None
+
+    def one_word_apart(self, hint: str) -> Sign | None:
+        """`CsvImportDialog` may have become `CsvUploadDialog`, which still speaks of importing."""
+        name = stems(title_of(hint))
+        for path in (
+            running_like(self.substance, hint, self.corpus.with_words(name))
+            if len(name) > 1
+            else ()
+        ):
+            own = stems(title_of(path))
+            is_close = len(name) > 2 or posixpath.dirname(path) == posixpath.dirname(hint)
+            if len(own) == len(name) and own[-1] == name[-1] and is_close:
+                is_one_apart = sum(a != b for a, b in zip(own, name, strict=True)) == 1
+                if is_one_apart and set(own).intersection(name) - ROLES:
+                    return "has a name like it", Location(path)
+        return None
+
+    def made_general(self, clause: Clause, hint: str) -> Sign | None:
+        """`DeleteUserDialog` beside `DeleteConfirmDialog`, or two editors on one library."""
+        name = stems(title_of(hint))
+        libraries = [term for term in clause.terms if term.library]
+        for path in (
+            running_like(self.substance, hint, self.corpus.with_words(name[-1:]))
+            if name[1:]
+            else ()
+        ):
+            own = stems(title_of(path))
+            is_beside = (
+                len(name) > 2
+                and own[:1] == name[:1]
+                and posixpath.dirname(path) == posixpath.dirname(hint)
+            )
+            is_built_alike = bool(libraries) and all(self.corpus.has(path, t) for t in libraries)
+            if (
+                own[-1:] == name[-1:]
+                and name[-1] not in ROLES - UI_ROLES
+                and (is_beside or is_built_alike)
+            ):
+                return "has a name like it", Location(path)
+        return None
+
+    def misnamed(self, name: str, clause: Clause) -> Sign | None:
+        """What is to be changed is there already, though the plan may not know its name."""
+        core = set(stems(name)) - ROLES
+        for path in self.corpus.shelves[Shelf.PRODUCT] if clause.verb is Verb.CHANGE else ():
+            is_near = len(core) > 2 and not core.isdisjoint(self.corpus.title_words(path))
+            if (
+                is_near
+                and 2 * len(core & self.corpus.words(path)) > len(core)
+                and self.substance.file_runs(path)
+            ):
+                return "may be meant", Location(path)
+        return None
+
+    def namesake(self, name: str) -> Sign | None:
+        """A helper of the tests, a function with one word more, or a package."""
+        for ref in self.corpus.defined(name):
+            if self.index.symbol(ref).name == name and self.corpus.shelf_of[ref.path] is Shelf.TEST:
+                return "the tests have one", self.index.location(ref)
+        wanted = stems(name)
+        for path in self.corpus.with_words(wanted) if len(wanted) > 2 else ():
+            for ref, own in self.corpus.names_with(path, set(wanted)):
+                if len(own) == len(wanted) + 1 and self.substance.runs(ref):
+                    return f"`{self.index.symbol(ref).name}` runs", self.index.location(ref)
+        for manifest in self.index.manifests:
+            if manifest.folder.rpartition("/")[2] == name:
+                return "a package has that name", Location(manifest.path)
+        return None
