@@ -28,7 +28,13 @@ _RUN_TIME_FOLDER = re.compile(
 _FILE_OF_ROUTE = re.compile(r"(?:/(?:route|index|\+server))?\.[jt]sx?$")
 _HOSTED = re.compile(r"(?:[a-z\d-]+\.)+(?:com|org|net|io|dev|in)/")
 
-_TOKEN = re.compile(r"(?:[\w.@$*+/\[\]()-]|\{[\w.,/ -]*\})+", re.ASCII)
+# Latin, Greek and Cyrillic letters are part of a path. Scripts without spaces run on into the
+# sentence, and so count only as the whole name of a file.
+_TOKEN = re.compile(
+    r"(?:[\w.@$*+/\[\]()À-ÖØ-öø-ɏ\u0370-\u04ff\u1e00-\u1eff-]|\{[\w.,/ -]*\}"
+    r"|(?<=/)(?u:[^\W\x00-\x7f]){1,40}(?=\.[a-z]))+",
+    re.ASCII,
+)
 _FILE = re.compile(
     r".*[\w\])}*]\.(?:py|[cm]?[jt]sx?|vue|svelte|astro|go|rs|java|kts?|swift|dart|rb|php|cs|cpp|"
     r"c|h|sol|sh|ps1|bat|sql|prisma|graphql|proto|html?|s?css|less|mdx?|rst|txt|json|ya?ml|toml|"

@@ -28,7 +28,9 @@ _LISTS = r"\.map\(|v-for|Table\b"
 # Code of another kind cannot do the work of these.
 _OWN_FILES = stem_set("middleware hook store model page schema")
 _CAPITALISED = r"[A-Z][A-Za-z]+"
-_ENUMERATION = re.compile(rf"{_CAPITALISED}(?:(?:, |/| -> | → ){_CAPITALISED}){{2,}}")
+_ENUMERATION = re.compile(
+    rf"(?<![A-Za-z])[a-z]*+({_CAPITALISED}(?:(?:, |/| -> | → ){_CAPITALISED}){{2,}})"
+)
 _ENOUGH_TERMS = 3
 _MANY_WORDS = 400
 """A file with more has any three words somewhere."""

@@ -29,7 +29,7 @@ _REACHES_OUT = re.compile(
 )
 _OWN_SUBJECT = re.compile(
     r"(?m)^(?:export )?(?:class [A-Z]|(?:const|function) Mock[A-Z])"
-    r"|^\s*const mock[A-Z]\w* = \{\s*async \w+\("
+    r"|^[ \t]*const mock[A-Z]\w* = \{\s*async \w+\("
 )
 _OF_THE_SCREEN = frozenset("screen render document window".split())
 _WAYS_OUT = frozenset("open exec eval __import__ Class".split())

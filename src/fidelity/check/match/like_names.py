@@ -6,12 +6,17 @@ import re
 from fidelity.check.asks.ask import Clause, Verb
 from fidelity.check.asks.vocabulary import ROLES, UI_ROLES
 from fidelity.check.match.corpus import Shelf, title_of
+from fidelity.check.match.likeness import are_opposites
 from fidelity.check.match.signs import Sign, running_like
 from fidelity.check.match.substance import Substance
-from fidelity.code.words import split, stems
+from fidelity.code.facts import Kind
+from fidelity.code.linking import Ref
+from fidelity.code.words import split, stem_set, stems
 from fidelity.model.location import Location
 
 _NOUN_OF_AN_ACT = re.compile(r"[a-z]{3,}[ts]ion")
+_HOLDS_CASES = stem_set("test spec")
+_GENERAL = stem_set("any base common confirm confirmation generic shared item entity record")
 
 
 class LikeNames:
@@ -45,7 +50,8 @@ class LikeNames:
             is_close = len(name) > 2 or posixpath.dirname(path) == posixpath.dirname(hint)
             if len(own) == len(name) and own[-1] == name[-1] and is_close:
                 is_one_apart = sum(a != b for a, b in zip(own, name, strict=True)) == 1
-                if is_one_apart and set(own).intersection(name) - ROLES:
+                is_alike = is_one_apart and not are_opposites(title_of(hint), title_of(path))
+                if is_alike and set(own).intersection(name) - ROLES:
                     return "has a name like it", Location(path)
         return None
 
@@ -62,6 +68,7 @@ class LikeNames:
             is_beside = (
                 len(name) > 2
                 and own[:1] == name[:1]
+                and _GENERAL.issuperset(set(own).difference(name))
                 and posixpath.dirname(path) == posixpath.dirname(hint)
             )
             is_built_alike = bool(libraries) and all(self.corpus.has(path, t) for t in libraries)
@@ -89,7 +96,11 @@ class LikeNames:
     def namesake(self, name: str) -> Sign | None:
         """A helper of the tests, a function with one word more, or a package."""
         for ref in self.corpus.defined(name):
-            if self.index.symbol(ref).name == name and self.corpus.shelf_of[ref.path] is Shelf.TEST:
+            if (
+                self.index.symbol(ref).name == name
+                and self.corpus.shelf_of[ref.path] is Shelf.TEST
+                and not self._is_a_double(ref)
+            ):
                 return "the tests have one", self.index.location(ref)
         wanted = stems(name)
         for path in self.corpus.with_words(wanted) if len(wanted) > 2 else ():
@@ -100,3 +111,8 @@ class LikeNames:
             if manifest.folder.rpartition("/")[2] == name:
                 return "a package has that name", Location(manifest.path)
         return None
+
+    def _is_a_double(self, ref: Ref) -> bool:
+        """A class that stands among test cases only plays the part of the real one."""
+        is_among_cases = not _HOLDS_CASES.isdisjoint(self.corpus.title_words(ref.path))
+        return is_among_cases and self.index.symbol(ref).kind is Kind.CLASS

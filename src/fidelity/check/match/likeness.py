@@ -33,7 +33,9 @@ _LAYERS = [
 _NEGATING = stem_set("without not no")
 _OPPOSITES = [
     stem_set(pair)
-    for pair in "to from, in out, on off, before after, get set, over under, all any".split(",")
+    for pair in (
+        "to from, in out, on off, before after, get set, over under, all any, import export"
+    ).split(",")
 ]
 _DOERS = stem_set("service function helper utility util engine module class method middleware")
 VERB_PREFIXES = frozenset(stems("get use is has handle do on"))

@@ -8,7 +8,7 @@ from fidelity.check.match.corpus import Corpus, Shelf, title_of
 from fidelity.check.match.parts import Part, unsure
 from fidelity.check.match.signs import Sign, despite
 from fidelity.check.match.substance import Substance
-from fidelity.code.facts import CALLABLE
+from fidelity.code.facts import CALLABLE, Kind
 from fidelity.code.roles import Role, role_of
 from fidelity.code.words import stem_set, stems
 from fidelity.model.location import Location
@@ -46,11 +46,22 @@ def _in_code(substance: Substance, hint: str) -> Iterator[Sign]:
     if not name or ".down." in hint:
         return
     for path in filter(substance.file_runs, corpus.with_words(name)):
-        if path in corpus.index.files and (place := corpus.line_of(path, _MAKES_TABLES)):
+        place = corpus.line_of(path, _MAKES_TABLES) if path in corpus.index.files else None
+        if place and _has_a_model(corpus, name):
             yield "makes tables from the models", place
         for ref, own in corpus.names(path) if len(name) > 1 else ():
             if own == name and corpus.index.symbol(ref).kind in CALLABLE and substance.runs(ref):
                 yield "does it in code", corpus.index.location(ref)
+
+
+def _has_a_model(corpus: Corpus, name: set[str]) -> bool:
+    """A route or a function that speaks of orders makes no table of them."""
+    return any(
+        corpus.index.symbol(ref).kind not in (*CALLABLE, Kind.WIRING)
+        for word in name
+        for path in corpus.with_words([word])
+        for ref, _ in corpus.names_with(path, {word})
+    )
 
 
 def _styles(substance: Substance, hint: str) -> Iterator[Sign]:

@@ -14,7 +14,7 @@ _FROM_A_STARTER = re.compile(
 _OPENING = 400
 _HOW_TO_START = re.compile(r"(?i)\b(?:install(?:ation)?|set-?up|usage|getting started)\b")
 _SHOWS_HOW = re.compile(
-    r"(?im)^\s*(?:```|~~~|\$ )|^(?:#+|\*\*).*(?:install|set ?up|usage|start|run)"
+    r"(?im)^[ \t]*(?:```|~~~|\$ )|^(?:#+|\*\*).*(?:install|set ?up|usage|start|run)"
 )
 
 
