@@ -52,9 +52,8 @@ class Inlined:
         ):
             return None
         name = set(stems(" ".join(words)))
-        for path in (
-            running_like(self.substance, hint, self.corpus.with_words(name)) if name else ()
-        ):
+        holders = self.corpus.with_words(name) if name else []
+        for path in running_like(self.substance, hint, holders):
             title = self.corpus.title_words(path)
             if is_a_row and len(name) == 1:
                 is_near = title - _SCREENS - FILLER == name - FILLER and self.corpus.shows(
@@ -68,11 +67,8 @@ class Inlined:
 
     def component(self, name: str) -> Sign | None:
         words, hint = split(name), f"{name}.tsx"
-        for path in (
-            running_like(self.substance, hint, self.corpus.with_words(stems(name)))
-            if words[1:]
-            else ()
-        ):
+        holders = self.corpus.with_words(stems(name)) if words[1:] else []
+        for path in running_like(self.substance, hint, holders):
             if _ROWS.isdisjoint(stems(words[-1])) and (place := self._line_with(path, words)):
                 return "may show it inline", place
         return self.piece_of_a_screen(hint)

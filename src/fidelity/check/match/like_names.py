@@ -30,9 +30,8 @@ class LikeNames:
         *words, last = split(title_of(hint)) or [""]
         if not words or not _NOUN_OF_AN_ACT.fullmatch(last):
             return None
-        for path in running_like(
-            self.substance, hint, self.corpus.with_words(stems(" ".join(words)))
-        ):
+        holders = self.corpus.with_words(stems(" ".join(words)))
+        for path in running_like(self.substance, hint, holders):
             own = split(title_of(path))
             if len(own) > 1 and own[-1] != last and own[-1].startswith(last[:-3]):
                 return "has a name like it", Location(path)
@@ -41,11 +40,9 @@ class LikeNames:
     def one_word_apart(self, hint: str) -> Sign | None:
         """`CsvImportDialog` may have become `CsvUploadDialog`, which still speaks of importing."""
         name = stems(title_of(hint))
-        for path in (
-            running_like(self.substance, hint, self.corpus.with_words(name))
-            if len(name) > 1
-            else ()
-        ):
+        if len(name) < 2:
+            return None
+        for path in running_like(self.substance, hint, self.corpus.with_words(name)):
             own = stems(title_of(path))
             is_close = len(name) > 2 or posixpath.dirname(path) == posixpath.dirname(hint)
             if len(own) == len(name) and own[-1] == name[-1] and is_close:
@@ -58,12 +55,10 @@ class LikeNames:
     def made_general(self, clause: Clause, hint: str) -> Sign | None:
         """`DeleteUserDialog` beside `DeleteConfirmDialog`, or two editors on one library."""
         name = stems(title_of(hint))
+        if len(name) < 2:
+            return None
         libraries = [term for term in clause.terms if term.library]
-        for path in (
-            running_like(self.substance, hint, self.corpus.with_words(name[-1:]))
-            if name[1:]
-            else ()
-        ):
+        for path in running_like(self.substance, hint, self.corpus.with_words(name[-1:])):
             own = stems(title_of(path))
             is_beside = (
                 len(name) > 2
