@@ -1,3 +1,6 @@
+import itertools
+import sys
+
 import psycopg
 import pytest
 
@@ -5,9 +8,9 @@ from fidelity.insight.search.query import Query
 from fidelity.insight.search.searching import search
 from fidelity.ledger import erasing
 from fidelity.ledger.records import PlanRecord, ScorecardRecord, StoredPolicy
-from fidelity.ledger.sql import archiving
+from fidelity.ledger.sql import archiving, postgres_copy
 from fidelity.model import limits
-from fidelity.model.errors import LedgerError
+from fidelity.model.errors import BadRecordError, LedgerError, StoredAlreadyError
 from histories import REFUTED, session
 from ledgers import record_a_check, scorecard
 
@@ -131,3 +134,56 @@ def test_a_connection_that_is_lost_while_rows_are_stored_keeps_none(postgres_led
         postgres.execute(f"SELECT pg_terminate_backend({backend}, 10000)")
     store.append([scorecard()])
     assert (store.size(), store.blob(2), store.inspect().fault) == (2, None, None)
+
+
+LOCKS_HELD = """SELECT count(*) FROM pg_locks JOIN pg_database d ON d.oid = database
+    WHERE locktype = 'advisory' AND datname = current_database()"""
+
+
+def test_a_batch_that_is_refused_while_its_rows_are_stored_keeps_none(postgres_ledger):
+    store, stored = postgres_ledger.store, scorecard()
+    store.append([stored])
+    backend = store.query("SELECT pg_backend_pid()")
+    oversized = scorecard(plan_summary="a " * (limits.RECORD_BYTES // 2))
+    for bad, error in (
+        ([stored], StoredAlreadyError),
+        ([oversized], BadRecordError),
+        ([stored, oversized], StoredAlreadyError),
+    ):
+        with pytest.raises(error):
+            store.append([*(scorecard() for _ in range(300)), *bad, scorecard()])
+        assert postgres_ledger.sql(LOCKS_HELD) == [(0,)]
+    store.append([scorecard()])
+    assert store.query("SELECT pg_backend_pid()") == backend
+    assert postgres_ledger.sql("SELECT count(*) FROM scorecards") == [(2,)]
+    assert postgres_ledger.fault() is None
+
+
+def interrupting_at(step):
+    """A tracer that does what Ctrl-C would, at that step of the COPY's own code."""
+    steps = itertools.count()
+
+    def trace(frame, event, _):
+        if event == "line" and next(steps) == step:
+            raise KeyboardInterrupt
+        return trace if frame.f_code.co_filename == postgres_copy.__file__ else None
+
+    return trace
+
+
+def test_an_interrupt_at_any_step_of_a_copy_frees_the_lock_and_keeps_nothing(postgres_ledger):
+    store, usual = postgres_ledger.store, sys.gettrace()
+    for step in itertools.count():
+        store.append([scorecard()])
+        sys.settrace(interrupting_at(step))
+        try:
+            store.append([scorecard()])
+        except KeyboardInterrupt:
+            pass
+        else:
+            break
+        finally:
+            sys.settrace(usual)
+        assert store.size() == step + 1
+    assert step > 20
+    assert (postgres_ledger.sql(LOCKS_HELD), postgres_ledger.fault()) == ([(0,)], None)

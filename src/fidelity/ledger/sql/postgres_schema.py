@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import psycopg
 from psycopg import errors
@@ -62,8 +62,11 @@ def locked(connection: Connection, name: str) -> Iterator[None]:
         connection.execute(f"BEGIN; SELECT pg_advisory_xact_lock({key})".encode(), prepare=False)
         yield
     except BaseException:
-        with suppress(psycopg.Error):
+        try:
             connection.rollback()
+        except psycopg.Error:
+            # As when an interrupt has left a COPY's result unread. Open, it would keep the lock.
+            connection.close()
         raise
     connection.commit()
 
