@@ -2,6 +2,8 @@
 
 import json
 import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +11,7 @@ import click
 
 from fidelity.cli.exits import Status, stop_tidily_on_signals
 from fidelity.cli.options import ANY_PATH, every_option, organisation_option, text_or_json
+from fidelity.model.errors import LedgerError, NoTargetsError
 
 if TYPE_CHECKING:
     from fidelity.ship.live.watch import Watch
@@ -61,12 +64,29 @@ def watch(
         confirm_folder(path, option="--targets")
     organisation_named(organisation)
     root = path or Path()
+    identities = checkout_of(root).identities if path or not file else ()
+    try:
+        targets = read_targets(file or root / FILE)
+    except NoTargetsError as error:
+        error.remedy = _how_to_watch_what_was_shipped(identities, organisation) or error.remedy
+        raise
     watching = Watch(
-        read_targets(file or root / FILE),
-        checkout_of(root).identities if path or not file else (),
-        lambda named: open_store(named or organisation, Access.WRITE),
+        targets, identities, lambda named: open_store(named or organisation, Access.WRITE)
     )
     return (_look if once else _keep_looking)(watching, every, as_json=as_json)
+
+
+def _how_to_watch_what_was_shipped(identities: Sequence[str], organisation: str | None) -> str:
+    """Others can write to a ledger, so an address in it is asked only once a person names it."""
+    from fidelity.ledger.opening import open_store
+    from fidelity.ledger.store import Access
+    from fidelity.ship.live.deployments import last_health_address
+    from fidelity.ship.live.targets import how_to_watch
+
+    with suppress(LedgerError), closing(open_store(organisation, Access.READ)) as store:
+        if address := last_health_address(store, identities):
+            return f"{how_to_watch(address)} That is what this project shipped last."
+    return ""
 
 
 def _look(watching: "Watch", every: float, *, as_json: bool) -> Status:

@@ -23,6 +23,10 @@ class SettingsError(FidelityError):
     """`fidelity.toml` cannot be read."""
 
 
+class NoTargetsError(SettingsError):
+    """Nothing is named for the health watch."""
+
+
 class ProjectError(FidelityError):
     """The project cannot be read, or is past a limit."""
 

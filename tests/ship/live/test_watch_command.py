@@ -9,6 +9,20 @@ from web_server import WebServer
 QUICKLY = "--every", "0.05"
 
 
+def test_with_no_target_it_gives_the_line_for_what_was_shipped(shop, fidelity):
+    settings = shop.project.root / "fidelity.toml"
+    settings.write_text('spec = "brief.yaml"\n')
+    assert "https://your.service/health" in fidelity("watch").stderr
+    shop.ship()
+    line = f'watch = "{shop.health}"'
+    assert line in fidelity("watch").stderr
+    settings.unlink()
+    refused = fidelity("watch", "--once")
+    assert (refused.returncode, line in refused.stderr) == (2, True)
+    settings.write_text(line)
+    assert fidelity.json("watch", "--once")["targets"][0]["health"] == "up"
+
+
 def test_one_line_watches_what_was_shipped_and_every_view_says_where(shop, fidelity):
     shop.ship()
     shop.answer(503)

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 from msgspec import to_builtins
 
 from fidelity.insight.outages import incidents_for
+from fidelity.ledger import history
 from fidelity.ledger.canonical import digest_of
+from fidelity.ledger.checks import completed_in
 from fidelity.ledger.records import EvidenceRecord, IncidentRecord, Record, ScorecardRecord, now
 from fidelity.ledger.sql.store import SqlStore
 from fidelity.ledger.store import Store
@@ -37,6 +39,24 @@ def last_in(store: Store, series: str) -> str | None:
     return next(
         (e.record.id for e in store.find(ScorecardRecord, {"series": series}, limit=1)), None
     )
+
+
+def last_health_address(store: Store, identities: Sequence[str]) -> str | None:
+    """Of what the project shipped last. It is to be shown, and never asked."""
+    cards = (e.record for one in identities for e in completed_in(store, {"project_id": one}))
+    for card in cards:
+        if card.deployment and not card.deployment.revises:
+            return card.deployment.url.removesuffix("/") + _health_path_of(store, card)
+    return None
+
+
+def _health_path_of(store: Store, card: ScorecardRecord) -> str:
+    """The root, if the smoke test's evidence has been erased."""
+    for seen in history.sightings_of(store, card):
+        match seen.data:
+            case {"observation": {"data": {"health_path": str(path)}}}:
+                return path
+    return "/"
 
 
 def sighting(card: ScorecardRecord, kind: str, seen: Observation, collected: str = "") -> Sighting:

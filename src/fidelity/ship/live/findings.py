@@ -22,6 +22,7 @@ class Smoke(Struct, frozen=True, kw_only=True):
     findings: tuple[Finding, ...]
     broken_paths: dict[str, str] = {}
     """Those that worked locally, each with what it does now."""
+    health_path: str
 
     @property
     def is_down(self) -> bool:

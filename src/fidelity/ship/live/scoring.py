@@ -144,8 +144,8 @@ def _observation_of(smoke: Smoke, secrets: Collection[str]) -> Observation:
     failed = [one.summary for one in smoke.findings if one.is_required and not one.passed]
     summary = f"the smoke test failed: {'; '.join(failed)}" if failed else "the smoke test passed"
     outcome = Outcome.PASSED if smoke.passed else Outcome.FAILED
-    seen = Observation(outcome, summary, data={"findings": to_builtins(smoke.findings)})
-    return _scrubbed(seen, secrets)
+    data = {"findings": to_builtins(smoke.findings), "health_path": smoke.health_path}
+    return _scrubbed(Observation(outcome, summary, data=data), secrets)
 
 
 def _scrubbed(seen: Observation, secrets: Collection[str]) -> Observation:

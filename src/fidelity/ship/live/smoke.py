@@ -31,7 +31,7 @@ def smoke_test(
     say(f"Asking for {path}")
     health, healthy = paths.await_health(visitor, path, local.get(path), say, seconds)
     if not health.passed:
-        return Smoke(passed=False, findings=(health,))
+        return Smoke(passed=False, findings=(health,), health_path=path)
     visitor.deadline = time.monotonic() + limits.SMOKE_SECONDS
     say("Asking for the paths that worked locally")
     compared = paths.compare(visitor, rehearsed)
@@ -62,7 +62,9 @@ def smoke_test(
         exposure.traces_in(unknown, answers, waived),
     ]
     passed = all(one.passed or not one.is_required for one in findings)
-    return Smoke(passed=passed, findings=tuple(findings), broken_paths=compared.broken)
+    return Smoke(
+        passed=passed, findings=tuple(findings), broken_paths=compared.broken, health_path=path
+    )
 
 
 def _is_of_next(answer: Answer) -> bool:

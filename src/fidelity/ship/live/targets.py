@@ -1,5 +1,6 @@
 """What the health watch asks. Only a file that the operator names can say."""
 
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -13,12 +14,11 @@ from fidelity.ledger.canonical import storable_text
 from fidelity.ledger.opening import is_an_organisation
 from fidelity.model import limits
 from fidelity.model.checks import ExpectedResponse, Seconds, Text
-from fidelity.model.errors import SettingsError
+from fidelity.model.errors import NoTargetsError, SettingsError
 from fidelity.model.watching import Words
 from fidelity.ship.live.origins import origin_of
 
 _KEY = "watch"
-_HOW = 'Write watch = "https://your.service/health" at its top, above any [table].'
 _AtLeastOne = Annotated[int, Meta(ge=1)]
 
 
@@ -56,6 +56,10 @@ class Target(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             raise ValueError("`organisation` takes letters, digits, dots, dashes and underscores")
 
 
+def how_to_watch(address: str = "https://your.service/health") -> str:
+    return f"Write {_KEY} = {json.dumps(address)} at its top, above any [table]."
+
+
 def read_targets(file: Path) -> list[Target]:
     """Raises SettingsError, which quotes no address: one may hold a password."""
     settings = _parsed(file)
@@ -63,8 +67,9 @@ def read_targets(file: Path) -> list[Target]:
         table = next(
             (n for n, one in settings.items() if isinstance(one, dict) and _KEY in one), ""
         )
-        problem = f"`{_KEY}` stands under [{table}]" if table else "it names nothing to watch"
-        raise SettingsError(problem, _HOW, path=str(file))
+        if table:
+            raise SettingsError(f"`{_KEY}` stands under [{table}]", how_to_watch(), path=str(file))
+        raise NoTargetsError("it names nothing to watch", how_to_watch(), path=str(file))
     entries = given if isinstance(given, list) else [given]
     if len(entries) > limits.WATCH_TARGETS:
         problem = f"it has over {limits.WATCH_TARGETS:,} targets"
@@ -84,12 +89,14 @@ def _parsed(file: Path) -> dict[str, Any]:
             problem, remedy = f"it is over {limits.SETTINGS_BYTES:,} bytes", "Shorten it."
         else:
             return tomllib.loads(content.decode("utf-8-sig"))
+    except FileNotFoundError as error:
+        raise NoTargetsError("there is no such file", how_to_watch(), path=str(file)) from error
     except OSError as error:
-        problem, remedy = f"cannot be read: {error.strerror}", _HOW
+        problem, remedy = f"cannot be read: {error.strerror}", how_to_watch()
     except UnicodeDecodeError:
         problem, remedy = "this is not UTF-8 text", "Save it as UTF-8."
     except (ValueError, RecursionError) as error:
-        problem, remedy = f"this is not valid TOML: {error}", _HOW
+        problem, remedy = f"this is not valid TOML: {error}", how_to_watch()
     raise SettingsError(problem, remedy, path=str(file))
 
 
