@@ -15,7 +15,7 @@ from fidelity.model.errors import ShipError
 from fidelity.ship.local import services
 from fidelity.ship.local.state import Place
 from fidelity.ship.provider import DeployState, Runtime
-from fidelity.ship.trial.waiting import free_port
+from fidelity.system.ports import free_port
 from fidelity.system.process import run
 from local_services import DOCKERFILE, SERVER, Shipper, blueprint, image_blueprint, until
 from stand_in_engine import Engine

@@ -1,11 +1,11 @@
 """Six made-up weeks of a small team. It says what is done and said, and never what that scores."""
 
-import socket
 from pathlib import Path
 
 from fidelity.cli.demo.example import Example
 from fidelity.cli.demo.scripted_agent import ScriptedAgent
 from fidelity.model.scorecard import Reading, Scorecard
+from fidelity.system.ports import free_port
 
 SMALL, MEDIUM, LARGE = "example-small", "example-medium", "example-large"
 _PORT_IN_THE_BRIEF = "8765"
@@ -73,7 +73,7 @@ def _timesheet(project: Example) -> None:
 
 def _parcels(project: Example) -> None:
     """A running app, whose checks on one branch go from mostly refuted to mostly proven."""
-    project.replace("brief.yaml", _PORT_IN_THE_BRIEF, str(_free_port()))
+    project.replace("brief.yaml", _PORT_IN_THE_BRIEF, str(free_port()))
     project.take_out("parcels/pricing.py", "quote_price")
     project.take_out("parcels/api.py", "register_parcel", "track_parcel", "notify_recipient")
     project.commit("Outline the parcel desk")
@@ -109,8 +109,3 @@ def _make_the_baseline(project: Example, reading: Reading) -> None:
     images = (one.observation.data.get("image") for task in tasks for one in task.evidence)
     if image := next(filter(None, images), None):
         project.replace("brief.yaml", "text: Parcel board", f'baseline: "sha256:{image}"')
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])

@@ -1,7 +1,6 @@
 """Hands a start command to the visitor, and takes back what it saw."""
 
 import shlex
-import socket
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -15,6 +14,7 @@ from fidelity.model import limits
 from fidelity.model.errors import CannotRunError
 from fidelity.readiness.rehearsing.plan import Plan, Visit
 from fidelity.readiness.rehearsing.shell import Shell
+from fidelity.system.ports import free_port
 
 _ISOLATED_PORT = 4310
 _LONGEST_TEMPORARY_FOLDER = 50
@@ -23,11 +23,7 @@ _VISITOR = f"{__package__}.visitor"
 
 
 def choose_port(shell: Shell) -> int:
-    if shell.is_isolated:
-        return _ISOLATED_PORT
-    with socket.socket() as trial:
-        trial.bind(("127.0.0.1", 0))
-        return int(trial.getsockname()[1])
+    return _ISOLATED_PORT if shell.is_isolated else free_port()
 
 
 def boot(

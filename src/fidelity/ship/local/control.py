@@ -20,8 +20,8 @@ from fidelity.ship.local.logs import Log
 from fidelity.ship.local.release import LocalRelease
 from fidelity.ship.local.state import Attempt, Place, Status
 from fidelity.ship.trial.environment import of_this_machine
-from fidelity.ship.trial.waiting import LOOPBACK
 from fidelity.system.locking import locked
+from fidelity.system.ports import LOOPBACK
 
 _MODULE = "fidelity.ship.local.supervisor"
 _FILE = "supervisor.json"

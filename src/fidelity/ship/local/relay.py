@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 
 from fidelity.model import limits
-from fidelity.ship.trial.waiting import LOOPBACK
+from fidelity.system.ports import LOOPBACK
 
 _DOWN = (
     b"HTTP/1.1 503 Service Unavailable\r\nContent-Type: text/plain\r\nContent-Length: 22\r\n"

@@ -15,7 +15,8 @@ from fidelity.ship.local.state import Attempt, Place
 from fidelity.ship.provider import BIND, Runtime
 from fidelity.ship.repository import run_git
 from fidelity.ship.trial import engines, environment
-from fidelity.ship.trial.waiting import LOOPBACK, await_answer, free_port, is_healthy
+from fidelity.ship.trial.waiting import await_answer, is_healthy
+from fidelity.system.ports import LOOPBACK, free_port
 from fidelity.system.process import Process, run
 
 

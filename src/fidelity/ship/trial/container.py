@@ -23,7 +23,8 @@ from fidelity.readiness.rehearsing.probing import probe
 from fidelity.readiness.rehearsing.visitor import worst_of
 from fidelity.ship.provider import Blueprint
 from fidelity.ship.trial import engines
-from fidelity.ship.trial.waiting import LOOPBACK, await_answer, free_port
+from fidelity.ship.trial.waiting import await_answer
+from fidelity.system.ports import LOOPBACK, free_port
 from fidelity.system.process import Finished, Process, run
 
 _NO_ENGINE = re.compile(

@@ -11,7 +11,7 @@ from fidelity.model import limits
 from fidelity.model.errors import CannotRunError
 from fidelity.ship.provider import Blueprint
 from fidelity.ship.trial.environment import of_the_app, of_this_machine
-from fidelity.ship.trial.waiting import LOOPBACK
+from fidelity.system.ports import LOOPBACK
 from fidelity.system.process import run
 
 _ENGINES = ("docker", "podman")

@@ -17,7 +17,7 @@ from fidelity.readiness.rehearsing.shell import Shell
 from fidelity.ship.blueprint.lines import without_migrations
 from fidelity.ship.provider import BIND, Blueprint
 from fidelity.ship.trial import environment
-from fidelity.ship.trial.waiting import LOOPBACK
+from fidelity.system.ports import LOOPBACK
 from fidelity.system.process import run
 
 _OPEN = "This system gives no network namespace, so the app could reach what its variables name."

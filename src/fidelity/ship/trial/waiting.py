@@ -1,6 +1,5 @@
 """Waits for an app that has been started to answer."""
 
-import socket
 import time
 from collections.abc import Callable
 from http import HTTPStatus
@@ -8,18 +7,12 @@ from http import HTTPStatus
 from fidelity.model import limits
 from fidelity.model.readiness.rehearsal import Probe
 from fidelity.readiness.rehearsing.probing import probe
+from fidelity.system.ports import LOOPBACK
 from fidelity.system.process import Process
 
-LOOPBACK = "127.0.0.1"
 _POLL_SECONDS = 0.1
 _ANSWER_SECONDS = 5
 """What Render gives a health check."""
-
-
-def free_port() -> int:
-    with socket.socket() as trial:
-        trial.bind((LOOPBACK, 0))
-        return int(trial.getsockname()[1])
 
 
 def is_healthy(answer: Probe) -> bool:
