@@ -134,6 +134,7 @@ def test_a_benchmark_in_a_folder_of_its_own(judged, project):
     assert judged(task).finding == "missing"
     project.write({"benches/weighing.py": "import timeit\nprint(timeit.timeit('1'))\n"})
     assert judged(task).finding == "undetermined"
+    assert judged(task.replace("benchmarks in", "invoice benchmarks in")).finding == "missing"
 
 
 @pytest.mark.parametrize(

@@ -136,8 +136,10 @@ class Testing:
         """Such a program holds no test case, and lies in a folder of its own."""
         if "benchmark" not in ask.title.text.lower():
             return None
-        for path in self.index.files:
-            if _AMONG_BENCHMARKS.search(path) and path not in self.cases.by_file:
+        topic = topic_of(ask.title)
+        for path in filter(_AMONG_BENCHMARKS.search, self.index.files):
+            is_about_it = not topic or any(spelt(term, self.corpus.notes(path)) for term in topic)
+            if is_about_it and path not in self.cases.by_file:
                 return unsure(f"`{path}` is a benchmark, which is not judged", Location(path))
         return None
 
