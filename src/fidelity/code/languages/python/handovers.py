@@ -19,7 +19,7 @@ _TAKES_DATA = re.compile(
     r"(?i:\w*(?:json|dump|print|response|render|encode|exception|error)\w*)"
     r"|debug|info|warning|critical|log|write|add|add_task|Depends|Field|Column|mapped_column"
 )
-_CALLED = re.compile(rb"(?:\.\w+)*+\(")
+_CALLED = re.compile(rb"(?:\.\w++|(?!))*+\(")
 _MAKER = re.compile(rb"(?:\s*:[^=\n]{1,80})?\s*=\s*((?:\w+\.)*_?[A-Z]\w*)\(")
 _HOLDERS = ("list", "tuple", "set", "dictionary")
 
