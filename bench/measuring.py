@@ -28,7 +28,10 @@ def run(command: Sequence[object], environment: Mapping[str, str] = {}) -> tuple
 
 
 def timed(label: str, step: Callable[[], float], times: int) -> float:
-    seconds = [step() for _ in range(times)]
+    return printed_median(label, [step() for _ in range(times)])
+
+
+def printed_median(label: str, seconds: Sequence[float]) -> float:
     median = statistics.median(seconds)
     print(f"{label:<38}{median:7.2f} s  ({min(seconds):.2f} to {max(seconds):.2f})", flush=True)
     return median

@@ -14,14 +14,17 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
-from measuring import FIDELITY, beside_a_peer, peak_megabytes, report, run, timed
+from measuring import FIDELITY, beside_a_peer, peak_megabytes, printed_median, report, run, timed
 
 import fidelity
 
 PACKAGES = ("django>=5.2,<5.3", "ai-code-quality-auditor==0.6.1")
 BRIEF = Path(__file__).resolve().with_name("django.yaml")
 COPIES = 10
+CHECKS_A_ROUND = 3
 EDITED = "core/paginator.py"
 
 PEER_MATCHING = """
@@ -97,6 +100,22 @@ class Fidelity:
         return peak_megabytes(self.command, self.environment)
 
 
+class Round(NamedTuple):
+    """A shared machine changes pace by the minute, so a scan is set against the checks after it."""
+
+    scan: float
+    cold: float
+    warm: float
+
+    @classmethod
+    def of(cls, peer: Peer, checks: Fidelity) -> "Round":
+        return cls(
+            peer.scan(checks.project),
+            median(checks.cold() for _ in range(CHECKS_A_ROUND)),
+            median(checks.after_an_edit() for _ in range(CHECKS_A_ROUND)),
+        )
+
+
 def lay_out(package: Path, project: Path, copies: int) -> Path:
     """A project that holds the package, and further copies that import only themselves."""
     names = ["django", *(f"django{letter}" for letter in "bcdefghij")][:copies]
@@ -119,19 +138,24 @@ def measure(scratch: Path, venv: Path, runs: int) -> bool:
     once = Fidelity(project, scratch)
     tenfold = Fidelity(lay_out(package, scratch / "tenfold", COPIES), scratch)
     lines = sum(file.read_bytes().count(b"\n") for file in project.rglob("*.py"))
-    print(f"Django {version}, {lines:,} lines of Python; medians of {runs}, the peer's scan once")
+    print(f"Django {version}, {lines:,} lines of Python; medians of {runs} rounds")
     print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores\n")
 
-    scan = timed("auditor scan", lambda: peer.scan(project), 1)
+    rounds = [Round.of(peer, once) for _ in range(runs)]
+    printed_median("auditor scan", [it.scan for it in rounds])
     timed("auditor, its matching step alone", lambda: peer.matching(project), runs)
-    cold = timed("fidelity check, cold", once.cold, runs)
-    warm = timed("fidelity check, one file changed", once.after_an_edit, runs)
+    cold = printed_median("fidelity check, cold", [it.cold for it in rounds])
+    printed_median("fidelity check, one file changed", [it.warm for it in rounds])
     large = timed("fidelity check, cold, 10× the code", tenfold.cold, runs)
     memory = once.peak_megabytes()
     print(f"{'peak memory, 10× the code':<38}{tenfold.peak_megabytes():7.0f} MB")
+    colds, warms = [it.scan / it.cold for it in rounds], [it.scan / it.warm for it in rounds]
+    for label, ratios in (("cold", colds), ("one file changed", warms)):
+        print(f"{f'the rounds, {label}':<38}{', '.join(f'{ratio:.1f}×' for ratio in ratios)}")
+    cold_lead, warm_lead = median(colds), median(warms)
     targets = [
-        ("faster than the peer, cold", f"{scan / cold:.1f}×", "≥ 10×", scan / cold >= 10),
-        ("faster after one file changed", f"{scan / warm:.1f}×", "≥ 40×", scan / warm >= 40),
+        ("faster than the peer, cold", f"{cold_lead:.1f}×", "≥ 10×", cold_lead >= 10),
+        ("faster after one file changed", f"{warm_lead:.1f}×", "≥ 40×", warm_lead >= 40),
         ("peak memory, all processes", f"{memory:.0f} MB", "< 400 MB", memory < 400),
         ("time for 10× the code", f"{large / cold:.1f}×", "≤ 12×", large / cold <= 12),
     ]
