@@ -1,9 +1,9 @@
 """A check's dealings with the ledger, left to another process that has got ready meanwhile."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import asdict, replace
 
@@ -38,7 +38,7 @@ class RemoteKeeper:
             channel.send((brief, settings))
 
     def get_ready(self) -> None:
-        """Must come before `keep`, best when a core is free: it has every file hashed."""
+        """Must come before the others, best when a core is free: it has every file hashed."""
         with suppress(GoneError):
             self._channel.send(None)
 
@@ -88,12 +88,16 @@ class _Files:
 
 def serve(channel: Channel, sources: Sources, recording: Recording) -> None:
     """The other end of a `RemoteKeeper`."""
+    told: Iterator[Any] = (channel.receive() for _ in ("the brief", "to get ready"))
+    if sources.is_much_to_parse:
+        # Tracing what is new holds up the rest, so the ledger is not opened until a core is free.
+        told = iter(list(told))
     from fidelity.check.recording import Keeper
 
     with closing(Keeper(_Files(sources), recording)) as keeper:
-        brief, settings = channel.receive()
+        brief, settings = next(told)
         channel.send(keeper.recall(brief, settings) if brief else ({}, settings))
-        channel.receive()
+        next(told)
         keeper.prepare(brief, settings)
         reading, tree = channel.receive()
         before, after = asdict(reading), asdict(keeper.keep(reading, brief, settings, tree))

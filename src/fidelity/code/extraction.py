@@ -28,6 +28,7 @@ Kept = Mapping[str, tuple[str, FileFacts | None]]
 _BYTES_WORTH_A_POOL = 300_000
 _MOST_WORKERS = 8
 _BYTES_PER_BATCH = 400_000
+_FEWEST_BYTES_PER_BATCH = 15_000
 
 
 class Extracted(NamedTuple):
@@ -92,6 +93,10 @@ class Sources:
     def to_parse(self) -> int:
         return len(self._stale)
 
+    @property
+    def is_much_to_parse(self) -> bool:
+        return _is_worth_a_pool(self._stale)
+
     def batches(self) -> Iterator[Batch]:
         """The facts of those that the cache lacks, which then go into it."""
         for facts in _extract_each(self._stale):
@@ -125,9 +130,13 @@ def gather(
     return {path: facts for path in digests if (facts := found.get(path))}
 
 
+def _is_worth_a_pool(sources: Mapping[str, bytes]) -> bool:
+    return bool(sources) and sum(map(len, sources.values())) >= _BYTES_WORTH_A_POOL
+
+
 def _extract_each(sources: Mapping[str, bytes]) -> Iterator[dict[str, bytes]]:
     workers = min(cores(), _MOST_WORKERS)
-    if workers == 1 or not sources or sum(map(len, sources.values())) < _BYTES_WORTH_A_POOL:
+    if workers == 1 or not _is_worth_a_pool(sources):
         yield from map(_extract_packed, _in_batches(sources, workers))
         return
     from concurrent.futures import ProcessPoolExecutor
@@ -165,7 +174,8 @@ def _in_batches(sources: Mapping[str, bytes], workers: int) -> Iterator[dict[str
     size, left = 0, sum(map(len, sources.values()))
     for path in sorted(sources, key=turn):
         batch[path] = sources[path]
-        if (size := size + len(sources[path])) >= min(_BYTES_PER_BATCH, left // (2 * workers)):
+        full = max(_FEWEST_BYTES_PER_BATCH, min(_BYTES_PER_BATCH, left // (2 * workers)))
+        if (size := size + len(sources[path])) >= full:
             yield batch
             batch, size, left = {}, 0, left - size
     if batch:

@@ -26,8 +26,9 @@ _HOLDERS = ("list", "tuple", "set", "dictionary")
 
 def read(draft: Draft, root: Node) -> None:
     """Only the linker can tell a library from the project's own package, so each is named."""
-    own = _PASSIVE.union(draft.path.split("/"), [""])
-    imports = (entry for entry in draft.imports if entry.module.partition(".")[0] not in own)
+    own = {*draft.path.split("/"), ""}
+    packages = ((entry.module.partition(".")[0], entry) for entry in draft.imports)
+    imports = (entry for name, entry in packages if name not in own and name not in _PASSIVE)
     takers = {entry.alias: entry.alias for entry in imports if entry.alias}
     names = list(takers)
     for name in names:
