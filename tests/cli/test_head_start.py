@@ -39,7 +39,7 @@ def test_the_report_and_the_record_are_those_of_one_core(shop, fidelity):
     "place",
     [
         ("fidelity.code.files", "Listing.__init__"),
-        ("fidelity.code.extraction", "extract"),
+        ("fidelity.code.extraction", "_from_the_tree"),
         ("fidelity.check.recording", "Keeper.recall"),
         ("fidelity.check.recording", "Keeper.prepare"),
         ("fidelity.ledger.sql.appending", "_blocks_filled"),
@@ -53,6 +53,18 @@ def test_if_it_dies_the_check_does_the_work(shop, fidelity, sqlite_ledger, place
     assert len(fidelity.json("log")["scorecards"]) == 1
     assert sqlite_ledger.fault() is None
     assert report == fidelity.json(*CHECK, status=1)
+
+
+def test_a_check_with_much_to_parse_is_recorded_by_it_too(shop, fidelity, sqlite_ledger):
+    shop.write({f"m{n}.py": f"# {'x' * 70}\n" * 400 + "def f(): pass\n" for n in range(12)})
+    only_by_the_second = f"""{with_cores(2)}
+from fidelity.check.remote_keeper import RemoteKeeper
+del RemoteKeeper._keeper
+"""
+    report = fidelity.json(*CHECK, status=1, before=only_by_the_second)
+    assert report["ledger"]["recorded"]
+    assert len(fidelity.json("log")["scorecards"]) == 1
+    assert report == fidelity.json(*CHECK, status=1, before=with_cores(1))
 
 
 def test_a_refused_check_leaves_no_process_and_no_ledger(shop, fidelity, scratch_home):

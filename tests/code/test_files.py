@@ -183,13 +183,13 @@ def test_the_file_limit_counts_a_vendored_folder_once(project, read, monkeypatch
 
 @pytest.fixture
 def parsed(monkeypatch):
-    paths, extract = [], extraction.extract
+    paths, parse = [], extraction._from_the_tree
 
     def spy(path, source):
         paths.append(path)
-        return extract(path, source)
+        return parse(path, source)
 
-    monkeypatch.setattr(extraction, "extract", spy)
+    monkeypatch.setattr(extraction, "_from_the_tree", spy)
     return paths
 
 

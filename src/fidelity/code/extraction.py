@@ -4,7 +4,7 @@ import os
 import signal
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,6 +46,11 @@ class Batch(NamedTuple):
 
 def extract(path: str, source: bytes) -> FileFacts | None:
     """One file's facts; None if it nests deeper than can be followed."""
+    return _from_the_tree(path, source)()
+
+
+def _from_the_tree(path: str, source: bytes) -> Callable[[], FileFacts | None]:
+    """Does what takes the syntax tree, and gives the step that is left."""
     from fidelity.code.draft import Draft
     from fidelity.code.risks import find_risks
 
@@ -55,10 +60,9 @@ def extract(path: str, source: bytes) -> FileFacts | None:
         tree = reader_of(language).read(draft)
         risks = [] if draft.test else find_risks(language, tree, draft.source)
     except RecursionError:
-        return None
+        return lambda: None
     broken = tree.root_node.has_error
-    del tree  # Freeing it is quicker while it is still in the processor's cache.
-    return draft.finish(language, digest_of(source), syntax_error=broken, risks=risks)
+    return partial(draft.finish, language, digest_of(source), syntax_error=broken, risks=risks)
 
 
 def extract_all(listing: Listing, progress: Progress | None = None) -> dict[str, FileFacts]:
@@ -183,7 +187,9 @@ def _in_batches(sources: Mapping[str, bytes], workers: int) -> Iterator[dict[str
 
 
 def _extract_packed(sources: Mapping[str, bytes]) -> dict[str, bytes]:
-    return {path: msgspec.msgpack.encode(extract(path, source)) for path, source in sources.items()}
+    """One step for all the files and then the next, so its tables stay in the processor's cache."""
+    left = {path: _from_the_tree(path, source) for path, source in sources.items()}
+    return {path: msgspec.msgpack.encode(finish()) for path, finish in left.items()}
 
 
 @cache
