@@ -10,7 +10,7 @@ from fidelity.check.asks.vocabulary import ROLES
 from fidelity.check.footprint import Matched, footprint
 from fidelity.check.match.corpus import Corpus, title_of
 from fidelity.check.match.surfaces import names_command, serves
-from fidelity.code.facts import MODULE, Trigger
+from fidelity.code.facts import MODULE
 from fidelity.code.surfaces import Surface
 from fidelity.code.words import stem_set, stems
 from fidelity.model.finding import FOUND
@@ -71,10 +71,8 @@ def _scripts(corpus: Corpus) -> Iterator[str]:
     loaded = {entry.path for entry in index.entries if entry.name}
     serving = {surface.location.path for surface in index.surfaces}
     for path in sorted(index.entry_files - serving):
-        has_main = any(
-            symbol.trigger is Trigger.ENTRY and (ref.number == MODULE or symbol.name == "main")
-            for ref, symbol in index.symbols(path)
-        )
+        facts = index.files[path]
+        has_main = any(n == MODULE or facts.symbols[n].name == "main" for n in facts.unasked)
         is_run = path in started and (path not in loaded or _SCRIPT_FOLDER.search(path))
         is_own = path in corpus.shelf_of and not _PLUMBING.search(path)
         is_script = not corpus.sides.is_ui(path) or _SCRIPT_FOLDER.search(path)

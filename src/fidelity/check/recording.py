@@ -13,7 +13,7 @@ from fidelity.check.request import Recording, When
 from fidelity.check.standing_policy import settled
 from fidelity.code.files import Listing
 from fidelity.code.tree import tree_of
-from fidelity.ledger import policy
+from fidelity.ledger import canonical, policy
 from fidelity.ledger.opening import open_store
 from fidelity.ledger.records import Record, ScorecardRecord, holder_of
 from fidelity.ledger.store import Access, Store
@@ -23,7 +23,6 @@ from fidelity.model.evidence import Earlier
 from fidelity.model.plan import Plan
 from fidelity.model.scorecard import Keeping, Reading, Scorecard
 from fidelity.system.checkout import checkout_of
-from fidelity.system.redaction import compile_rules
 from fidelity.system.settings import Settings
 
 # Scorecards that agree in these have the very same deliverables and evidence.
@@ -70,7 +69,7 @@ class Keeper:
     def prepare(self, brief: Brief | None, settings: Settings) -> None:
         """With time to spare, do the part of `keep` that needs no reading."""
         if self._writes:
-            compile_rules()  # First: a rule that was compiled on use is not kept for the next run.
+            canonical.prepare()
             _ = self._tree
         self._plan = self._plan_of(brief, settings)
 

@@ -14,7 +14,7 @@ from msgspec import Raw, Struct
 from fidelity.ledger.records import Record, kind_of
 from fidelity.model import limits
 from fidelity.model.errors import BadRecordError, DamagedLedgerError
-from fidelity.system.redaction import may_hold_a_secret, redact, redact_all
+from fidelity.system.redaction import compile_rules, may_hold_a_secret, redact, redact_all
 
 GENESIS = bytes(32)
 _SALT_BYTES = 32
@@ -113,6 +113,12 @@ def blob_of(data: Any) -> bytes:
 
 def data_in(blob: bytes) -> Any:
     return msgspec.json.decode(blob)["data"]
+
+
+def prepare() -> None:
+    """For a caller with time to spare before it appends."""
+    compile_rules()  # First: a rule that was compiled on use is not kept for the next run.
+    _decoder(Record)
 
 
 @cache

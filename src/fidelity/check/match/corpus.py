@@ -233,11 +233,12 @@ class Corpus:
 
     def vicinity(self, paths: Iterable[str]) -> list[str]:
         """The files, and those whose definitions they use."""
-        near = dict.fromkeys(paths)
+        near, links = dict.fromkeys(paths), self.index.links
         for path in [path for path in near if path in self.index.files]:
             if path not in self._used:
-                refs = (ref for ref, _ in self.index.symbols(path))
-                used = {target.path for ref in refs for target in self.index.links.resolve_all(ref)}
+                spelt_in = " ".join([one.references for one in self.index.files[path].symbols])
+                chains = links.may_resolve(path, set(spelt_in.split()))
+                used = {target.path for chain in chains for target in links.resolve(path, chain)}
                 self._used[path] = sorted(used)
             near.update(dict.fromkeys(self._used[path]))
         return list(near)

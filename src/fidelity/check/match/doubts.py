@@ -115,7 +115,10 @@ def _could_be_the_named_file(corpus: Corpus, path: str, ask: Ask) -> bool:
 
 
 def _skipped(corpus: Corpus, ask: Ask) -> tuple[str, str] | None:
-    for path, reason in corpus.index.listing.skipped.items():
+    listing = corpus.index.listing
+    for path, reason in listing.skipped.items():
+        if reason is SkipReason.BINARY and path not in listing.roles:
+            continue  # Known by its suffix, as most are.
         if reason in _UNREAD and role_of(path) in _CODE:
             if not ask.title.paths:
                 return path, f"was skipped ({reason.replace('_', ' ')})"

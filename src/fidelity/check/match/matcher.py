@@ -32,7 +32,8 @@ class Matcher:
         """Do now the searching that does not depend on which code runs."""
         for clause in (clause for ask in asks for clause in ask.clauses):
             for term in clause.terms:
-                self.corpus.holders(term)
+                for path in self.corpus.holders(term):
+                    self.corpus.title_words(path)
                 self.corpus.holders(term, Shelf.CONFIG)
 
     def judge(self, ask: Ask) -> Judgement:
