@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +21,8 @@ CURRENT = tuple(
 )
 _INSTALLED = Path(tempfile.gettempdir(), f"fidelity-test-packages-{os.geteuid()}")
 _INSTALL_SECONDS = 900
+# A release is many packages that pin each other, and a mirror may have only some of a new one.
+_SETTLED = f"--before={datetime.now(UTC) - timedelta(weeks=1):%Y-%m-%d}"
 
 
 @cache
@@ -33,7 +36,8 @@ def installed(packages=CURRENT):
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (folder / "whole").exists():
             (folder / "package.json").write_text("{}")
-            command = [npm, "install", "--ignore-scripts", "--no-audit", "--no-fund", *packages]
+            options = ["--ignore-scripts", "--no-audit", "--no-fund", _SETTLED]
+            command = [npm, "install", *options, *packages]
             done = subprocess.run(
                 command, cwd=folder, capture_output=True, text=True, timeout=_INSTALL_SECONDS
             )

@@ -15,10 +15,12 @@ IS_ROOT = os.geteuid() == 0
 # Not in the checkout: a server that drops root must be able to read its own program.
 _INSTALLED = Path(tempfile.gettempdir(), f"fidelity-test-programs-{os.geteuid()}")
 _INSTALL_SECONDS = 600
+# Read once: tests set and unset it for the product, which must not turn a failure into a skip.
+_IN_CI = os.environ.get("CI", "").lower() == "true"
 
 
 def unavailable(why):
-    if os.environ.get("CI", "").lower() == "true":
+    if _IN_CI:
         pytest.fail(why, pytrace=False)
     pytest.skip(f"NOT TESTED: {why}")
 
