@@ -30,7 +30,7 @@ _BOX_WITHOUT_BULLET = re.compile(rf"{_MARGIN}(?=(?:\d+(?:\.\d+)+\.? +)?{BOX}\*?[
 
 
 def respell(text: str) -> str:
-    text = _composed(text).replace("\r\n", "\n").replace("\r", "\n")
+    text = composed(text).replace("\r\n", "\n").replace("\r", "\n")
     text = _OTHER_SPACE.sub(" ", _INVISIBLE.sub("", text)).replace(_WIDE_SPACE, "  ")
     text = _FULL_WIDTH.sub(lambda wide: chr(ord(wide[0]) - _FULL_WIDTH_OFFSET), text)
     text = _FRONT_MATTER.sub(lambda matter: "\n" * matter[0].count("\n"), text)
@@ -40,6 +40,6 @@ def respell(text: str) -> str:
     return _BOX_WITHOUT_BULLET.sub(r"\1- ", _WIDE_GAP.sub(r"\1\2 ", text))
 
 
-def _composed(text: str) -> str:
+def composed(text: str) -> str:
     cuts = [0, *(run.end() for run in _IN_A_LONG_RUN.finditer(text)), len(text)]
     return "".join(unicodedata.normalize("NFC", text[start:end]) for start, end in pairwise(cuts))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from fidelity.brief.typography import composed
 from fidelity.check.asks.ask import Ask, Clause, Side, Term, Verb
 from fidelity.check.asks.named import take_commands, take_names, take_paths, take_routes
 from fidelity.check.asks.terms import OTHER_LETTER, terms_of
@@ -102,6 +103,8 @@ _SIDES = {
 
 
 def read_task(task: Task) -> Ask:
+    # YAML and `--brief` keep their words as typed, since keys and locks are made of them.
+    task = replace(task, description=composed(task.description))
     asked = _steps_in(task.details)
     labelled = [detail for detail in asked if _FILES_LABEL.match(detail)]
     homes = [path for detail in labelled for path in take_paths(detail)[0]]
