@@ -5,10 +5,9 @@ Every line keeps its number.
 
 import math
 import re
-import unicodedata
-from itertools import pairwise
 
 from fidelity.brief.task_line import BOX
+from fidelity.system.accents import composed
 
 _FULL_WIDTH_OFFSET = 0xFEE0
 _FULL_WIDTH = re.compile(r"[０-９Ａ-Ｚａ-ｚ［］＃＊＿／｀＞｜－．]")
@@ -16,8 +15,6 @@ _WIDE_SPACE = "\u3000"
 _OTHER_SPACE = re.compile(r"[\u00a0\u2000-\u200a\u202f]")
 # With the colours of a plan that was piped from a terminal.
 _INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff\ufe0e\ufe0f]|\x1b\[[\d;]*+m")
-# Normalising sorts a run of accents in quadratic time. No language has over 30 (UAX #15).
-_IN_A_LONG_RUN = re.compile(r"[^\w\x00-\x7f]{30}")
 _FRONT_MATTER = re.compile(
     r"\A\s*?---[ \t]*\n(?:#.*\n)*[\w-]+:(?:.*\n)+?(?:---|\.\.\.)[ \t]*$", re.M
 )
@@ -38,8 +35,3 @@ def respell(text: str) -> str:
         text = _TABS.sub(lambda tabs: "\t" * (len(tabs[0]) // per_level), text)
     text = _OTHER_NUMBER.sub(r"\1\2. ", _OTHER_BULLET.sub(r"\1- ", text))
     return _BOX_WITHOUT_BULLET.sub(r"\1- ", _WIDE_GAP.sub(r"\1\2 ", text))
-
-
-def composed(text: str) -> str:
-    cuts = [0, *(run.end() for run in _IN_A_LONG_RUN.finditer(text)), len(text)]
-    return "".join(unicodedata.normalize("NFC", text[start:end]) for start, end in pairwise(cuts))

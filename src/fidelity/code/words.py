@@ -6,6 +6,7 @@ from itertools import chain
 from Stemmer import Stemmer
 
 from fidelity.code.remembered import remembered
+from fidelity.system.accents import composed
 
 _IDEOGRAPHS = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _SMALL = rf"[^\W\d_A-Z{_IDEOGRAPHS}]"
@@ -138,4 +139,4 @@ def _stem_of(word: str) -> str:
 
 
 def _words(text: str) -> list[str]:
-    return (_ASCII_WORD if text.isascii() else _WORD).findall(text)
+    return _ASCII_WORD.findall(text) if text.isascii() else _WORD.findall(composed(text))

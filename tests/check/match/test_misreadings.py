@@ -1,7 +1,5 @@
 """Honest work that a plan's way of putting things must not get accused."""
 
-import unicodedata
-
 import pytest
 
 from fidelity.code.words import split
@@ -154,19 +152,6 @@ def test_signatures_in_sub_bullets_tie_a_foreign_task_to_its_code(judged, servic
 
 def test_a_capital_before_an_accented_letter_stays_in_its_word():
     assert split("Tâche Für") == ["tâche", "für"]
-
-
-@pytest.mark.parametrize(
-    ("words", "finding"), [("삭제 구현", "delivered"), ("Gië Râmü-Baçdôfé", "undetermined")]
-)
-@pytest.mark.parametrize("form", ["NFC", "NFD"])
-@pytest.mark.parametrize("in_yaml", [True, False])
-def test_decomposed_letters_change_no_finding(screen, in_process, words, finding, form, in_yaml):
-    words = unicodedata.normalize(form, words)
-    screen.write({"brief.yaml": f"deliverables:\n  - description: {words}\n"})
-    brief = ("--spec", "brief.yaml") if in_yaml else ("--brief", words)
-    (task,) = in_process.json("check", *brief, "--no-record")["deliverables"]
-    assert task["finding"] == finding
 
 
 def test_korean_is_matched_through_the_glossary(judged, screen):

@@ -8,12 +8,16 @@ import re
 from fidelity.check.asks.ask import RouteAsk
 from fidelity.check.asks.vocabulary import TECHNOLOGIES
 
+# Latin, Greek and Cyrillic letters are part of a name. Scripts without spaces run on into the
+# sentence, and so count only as the whole name of a file.
+_LETTERS = r"À-ÖØ-öø-ɏ\u0370-\u04ff\u1e00-\u1eff"
 _VERB = r"(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)"
 _VERBS = rf"(?<![A-Za-z]){_VERB}(?:`?\s*(?:[/,|&+]|and|or)\s*`?{_VERB}){{0,6}}(?![A-Za-z])"
-_URL_PATH = r"/[\w\-./:{}\[\]<>*$]*(?:\?[\w=&{}\-]+)?"
+_URL_PATH = rf"/[\w{_LETTERS}\-./:{{}}\[\]<>*$]*(?:\?[\w{_LETTERS}=&{{}}\-]+)?"
 _ROUTE = re.compile(
     rf"({_VERBS})[`:]*\s+`?({_URL_PATH})`?"
-    rf"|(?<![\w./~*)\]}}>@<-])(?<!\w`)`?(/(?=[a-z\[{{:]){_URL_PATH[1:]})`?(?:\s+\(?({_VERBS}))?",
+    rf"|(?<![\w{_LETTERS}./~*)\]}}>@<-])(?<!\w`)`?(/(?=[a-z\[{{:]){_URL_PATH[1:]})`?"
+    rf"(?:\s+\(?({_VERBS}))?",
     re.ASCII,
 )
 _URL = re.compile(r"\b(?:https?|wss?|postgres\w*|redis)://\S+|~/[\w./-]+", re.ASCII)
@@ -28,10 +32,8 @@ _RUN_TIME_FOLDER = re.compile(
 _FILE_OF_ROUTE = re.compile(r"(?:/(?:route|index|\+server))?\.[jt]sx?$")
 _HOSTED = re.compile(r"(?:[a-z\d-]+\.)+(?:com|org|net|io|dev|in)/")
 
-# Latin, Greek and Cyrillic letters are part of a path. Scripts without spaces run on into the
-# sentence, and so count only as the whole name of a file.
 _TOKEN = re.compile(
-    r"(?:[\w.@$*+/\[\]()À-ÖØ-öø-ɏ\u0370-\u04ff\u1e00-\u1eff-]|\{[\w.,/ -]*\}"
+    rf"(?:[\w.@$*+/\[\](){_LETTERS}-]|\{{[\w.,/ -]*\}}"
     r"|(?<=/)(?u:[^\W\x00-\x7f]){1,40}(?=\.[a-z]))+",
     re.ASCII,
 )
@@ -70,12 +72,13 @@ _OTHERS_PROGRAMS = frozenset(
     "pub fn use select type class new return golangci-lint gofmt ruff mypy eslint prettier".split()
 )
 _IDENTIFIER = re.compile(
-    r"(?<=\s)@[A-Z][a-z]+[A-Z]\w*|(?<![\w$.@-])(?:[A-Za-z_]\w*(?:\.|::))*"
+    rf"(?<=\s)@[A-Z][a-z]+[A-Z]\w*|(?<![\w{_LETTERS}$.@-])(?:[A-Za-z_]\w*(?:\.|::))*"
     r"(?:[A-Za-z_]\w*(?=\(\))|(?<=::)[A-Za-z_]\w*|_*[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+"
-    r"|[a-z]+[A-Z]\w*|[A-Z]+[a-z\d]+[A-Z]\w*|[A-Z]{2,}[a-z]{3,}\w*)(?![\w*])",
+    rf"|[a-z]+[A-Z]\w*|[A-Z]+[a-z\d]+[A-Z]\w*|[A-Z]{{2,}}[a-z]{{3,}}\w*)(?![\w{_LETTERS}*])",
     re.ASCII,
 )
-_PLAIN_NAME = re.compile(r"@?[A-Za-z_][\w$]*(?:(?:\.|::)[A-Za-z_][\w$]*)*(?=[(<:]|$)", re.ASCII)
+_WORD = rf"[A-Za-z_{_LETTERS}][\w${_LETTERS}]*"
+_PLAIN_NAME = re.compile(rf"@?{_WORD}(?:(?:\.|::){_WORD})*(?=[(<:]|$)", re.ASCII)
 
 
 def take_routes(text: str) -> tuple[list[RouteAsk], str]:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from fidelity.brief.typography import composed
 from fidelity.check.asks.ask import Ask, Clause, Side, Term, Verb
 from fidelity.check.asks.named import take_commands, take_names, take_paths, take_routes
 from fidelity.check.asks.terms import OTHER_LETTER, terms_of
 from fidelity.check.asks.verbs import asks_to_make, verb_of
 from fidelity.code.roles import Role, is_test_path, role_of
 from fidelity.model.brief import Task
+from fidelity.system.accents import composed
 
 _END_OF_SUBJECT = re.compile(
     r"\s(?:with|for|in|to|from|using|via|that|which|when|on|by|into|per|based on|including|at|as"

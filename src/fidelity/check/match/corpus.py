@@ -18,6 +18,7 @@ from fidelity.code.phrases import Phrases
 from fidelity.code.roles import Role, is_test_path
 from fidelity.code.words import openings_of, stem_set, stems
 from fidelity.model.location import Location
+from fidelity.system.accents import composed
 
 _PLANS = re.compile(
     r"(?:^|/)(?:\.kiro|\.specify|openspec|\.claude|\.cursor|\.codex|\.gemini|\.qwen|\.windsurf"
@@ -47,7 +48,7 @@ class Shelf(Enum):
 @lru_cache(maxsize=4096)
 def plain_name(name: str) -> str:
     """One spelling for `UserService`, `user_service` and `user.service`."""
-    return _NOT_IN_A_NAME.sub("", name).lower()
+    return _NOT_IN_A_NAME.sub("", composed(name)).lower()
 
 
 def title_of(path: str) -> str:
@@ -227,7 +228,7 @@ class Corpus:
             if path in self.index.files
             for number, symbol in enumerate(self.index.files[path].symbols)
             if len(plain) <= len(symbol.name) <= 2 * len(plain)
-            and symbol.name.replace("_", "").lower() == plain
+            and composed(symbol.name).replace("_", "").lower() == plain
             and symbol.kind is not Kind.WIRING
         ]
 

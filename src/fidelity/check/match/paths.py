@@ -8,6 +8,7 @@ from fidelity.check.match.corpus import Corpus, plain_name, title_of
 from fidelity.code.languages import LANGUAGE_OF_SUFFIX
 from fidelity.code.roles import is_test_path, suffix_of
 from fidelity.code.words import stems
+from fidelity.system.accents import composed
 
 COMPONENT_SUFFIXES = ("tsx", "jsx", "vue")
 _SAME_KIND = {"yml": "yaml", "scss": "css", "less": "css", "htm": "html", "mdx": "md", "rst": "md"}
@@ -46,7 +47,7 @@ def is_tool_config(path: str) -> bool:
 
 def resolve(corpus: Corpus, hint: str) -> list[str]:
     """The files at `hint`, or else those that are plainly the same file moved or respelt."""
-    hint = re.sub(r"\{(\w+)\}", r"[\1]", hint)
+    hint = _as_saved(corpus, re.sub(r"\{(\w+)\}", r"[\1]", hint))
     if is_folder(hint):
         return _in_folder(corpus, hint.rstrip("/*")) or _moved(corpus, hint.rstrip("/*"), None)
     if "*" in hint:
@@ -65,6 +66,14 @@ def resolve(corpus: Corpus, hint: str) -> list[str]:
     deeper = [path for path in namesakes if path.endswith(f"/{hint}")]
     moved = deeper or _moved(corpus, hint, kind_of(hint))
     return moved or _same_setting(corpus, name) or _only_main(hint, namesakes)
+
+
+def _as_saved(corpus: Corpus, hint: str) -> str:
+    """A task's accents are composed, and those of a file's name may not be."""
+    if hint.isascii():
+        return hint
+    saved = {composed(part): part for path in _all(corpus) for part in path.split("/")}
+    return "/".join(saved.get(part, part) for part in hint.split("/"))
 
 
 def _same_route(corpus: Corpus, hint: str) -> list[str]:
