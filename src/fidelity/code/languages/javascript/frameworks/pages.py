@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from fidelity.code.draft import line_of, text_of
-from fidelity.code.facts import Import, Route
+from fidelity.code.facts import Import, Kind, Mount, Route
 from fidelity.code.languages.javascript import syntax
 from fidelity.code.languages.javascript.resolution import FILE_NAME
 from fidelity.code.languages.javascript.script import Script
@@ -17,15 +17,19 @@ _VIEWS = ("element", "component", "Component", "components", "lazy", "loadCompon
 _TAGS = ("jsx_opening_element", "jsx_self_closing_element")
 _LAZY = re.compile(r"lazy\w*|defineAsyncComponent|loadable")
 _PICKED = re.compile(r"\.then\(\(?(\w+)\)?\s*=>[^.]*\b\1\.(\w+)")
+_ROOT = "<root>"
+"""Stands for a router with no prefix. A mount with no parent would mean another thing."""
 _REDIRECTS = ("Navigate", "Redirect")
 
 
 def read(script: Script) -> None:
+    _read_angular_modules(script)
     if not script.imports_from(*_routers(script)):
         return
     draft = script.draft
     for node in dict.fromkeys(filter(None, map(_route_of, script.matches(_CANDIDATE)))):
         options = _options(node)
+        _mount_children(script, node, options)
         view = next((options[key] for key in _VIEWS if key in options), None)
         if view is None and kind(node) == "jsx_element":
             view = next((c for c in items(node)[1:] if _tag(c) and not _options(c)), None)
@@ -34,12 +38,51 @@ def read(script: Script) -> None:
         if (handler := _component(script, view)) not in _REDIRECTS:
             symbol = draft.symbol_at(node.start_byte)
             path = _whole_path(script, node)
-            draft.routes.append(Route("PAGE", path, line_of(node), symbol, "", handler))
+            table = _table_of(script, node, path)
+            draft.routes.append(Route("PAGE", path, line_of(node), symbol, table, handler))
     for call in script.calls(("createFileRoute", "createLazyFileRoute")):
         _read_file_route(script, call)
     if script.imports_from("@react-router/dev/routes"):
         for call in script.calls(("route", "index", "layout")):
             _read_route_module(script, call)
+
+
+def _mount_children(script: Script, route: Node, options: dict[str, Node]) -> None:
+    """Pages that are listed apart: `children: adminRoutes`, or Angular's `loadChildren`."""
+    given = syntax.unwrap(options.get("children"))
+    lists = [items(one)[0] for one in syntax.elements(given) if kind(one) == "spread_element"]
+    children = [dotted(one) for one in (given, *lists) if kind(one) in syntax.NAMES]
+    if loader := options.get("loadChildren"):
+        body = field(loader, "body")
+        children.append(_lazily_loaded(script, loader) or dotted(body))
+    for child in filter(None, children):
+        prefix, symbol = _whole_path(script, route), script.draft.symbol_at(route.start_byte)
+        parent = _table_of(script, route, prefix) or _ROOT
+        script.draft.mounts.append(Mount(parent, child, prefix, symbol))
+
+
+def _table_of(script: Script, route: Node, path: str) -> str:
+    """The variable that lists a route. An absolute path takes no prefix, so it needs none."""
+    if path.startswith("/"):
+        return ""
+    holders = (node for node in syntax.ancestors(route) if node.type == "variable_declarator")
+    symbol = script.draft.symbols[script.draft.symbol_at(route.start_byte)]
+    exported = symbol.name if symbol.kind is Kind.VARIABLE else ""
+    return dotted(field(next(holders, None), "name")) or exported
+
+
+def _read_angular_modules(script: Script) -> None:
+    """A module has the pages of its `RouterModule.forChild`, and of the modules it imports."""
+    for number, _, decorators in script.decorated:
+        for decorator in (one for one in decorators if dotted(one) == "NgModule"):
+            name = script.draft.symbols[number].name
+            imports = syntax.properties(syntax.argument(decorator, 0)).get("imports")
+            for entry in syntax.elements(imports):
+                if syntax.last_name(entry) == "forChild":
+                    table = syntax.argument(entry, 0)
+                    script.draft.mounts.append(Mount(name, dotted(table), "", number))
+                elif kind(entry) in syntax.NAMES and not script.is_foreign(dotted(entry)):
+                    script.draft.mounts.append(Mount(name, dotted(entry), "", number))
 
 
 def _read_route_module(script: Script, call: Node) -> None:
