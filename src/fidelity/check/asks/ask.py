@@ -75,6 +75,10 @@ class Ask(Struct, frozen=True, kw_only=True):
     wants_placeholder: bool = False
     among_tests: bool = False
     """Its heading says that it is one of a kind of automated tests."""
+    among_documents: bool = False
+    """Its heading speaks of documentation."""
+    is_a_trial: bool = False
+    """It says to try something, with no word on writing a test, and so may be done by hand."""
     section: tuple[Term, ...] = ()
     """For a task of testing, the terms of the heading or parent task above it."""
     within: tuple[str, ...] = ()

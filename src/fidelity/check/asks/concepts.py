@@ -23,7 +23,8 @@ debounce: debounce, set timeout, deferred value, throttle
 retry, backoff: retry, backoff, attempt, tenacity, reconnect, retryable
 circuit breaker: circuit, breaker, resilience
 optimistic update, optimistic ui: optimistic, on mutate, set query data, rollback
-lazy loading: lazy, dynamic, suspense, async component, intersection observer
+lazy loading: lazy, dynamic, suspense, async component, intersection observer, load children,
+  load component
 error boundary: error boundary, did catch, state from error, error captured, global error
 error page: 404 html, 500 html, not found, handler 404, error page, errorhandler, error html
 aria: aria
@@ -290,7 +291,7 @@ react hook form: hook form, use form; framer motion: framer, motion div, motion 
 socket io: socket, socketio; tailwind: tailwind, tailwindcss, class;
 opentelemetry: opentelemetry, open telemetry, otel;
 swagger, openapi: swagger, openapi, open api, fast api, springdoc, utoipa;
-kubernetes, k8s: api version, kubernetes, helm, kustomize
+kubernetes, kubernetes manifest: api version, kubernetes, helm, kustomize
 """
 
 

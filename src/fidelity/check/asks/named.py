@@ -41,6 +41,7 @@ _FILE = re.compile(
     r".*[\w\])}*]\.(?:py|[cm]?[jt]sx?|vue|svelte|astro|go|rs|java|kts?|swift|dart|rb|php|cs|cpp|"
     r"c|h|sol|sh|ps1|bat|sql|prisma|graphql|proto|html?|s?css|less|mdx?|rst|txt|json|ya?ml|toml|"
     r"ini|cfg|conf|xml|properties|gradle|tf|mod|svg|png|ico|ftl|j2|ejs|hbs|example|lock)"
+    r"|(?:.*/)?(?:test[_-]?data|fixtures)/.*\w\.(?:[ct]sv|xlsx?|jsonl|parquet|pdf|zip|jpe?g)"
     r"|(?:.*/)?(?:(?:Docker|Make|Proc|Just|Caddy)file(?:\.\w+)?|LICENSE|README|CHANGELOG"
     r"|\.(?:env(?:\.\w+)*|\w+ignore|\w+rc|editorconfig|gitattributes|flake8))"
 )

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from fidelity.check.asks.ask import Ask, Clause, Side, Term, Verb
 from fidelity.check.asks.named import take_commands, take_names, take_paths, take_routes
 from fidelity.check.asks.terms import OTHER_LETTER, terms_of
+from fidelity.check.asks.trials import is_a_trial
 from fidelity.check.asks.verbs import asks_to_make, verb_of
 from fidelity.code.roles import Role, is_test_path, role_of
 from fidelity.model.brief import Task
@@ -80,6 +81,8 @@ _WRITES_A_MANUAL = re.compile(
     r"(?i)[^a-z]*(?:(?:task|phase|step)[^a-z]*)?(?:(?:update|write|create) (?:the )?)?"
     r"(?:readme(?:\.md)?|documentation|docs)\W*"
 )
+_OF_DOCUMENTS = re.compile(r"(?i)\bdoc(?:s\b|umenta)|\bguide|文档|文檔|ドキュメント|문서")
+_REMARK = re.compile(r"[(（][^()（）]* [^()（）]*[)）]")
 _MOCKED = re.compile(r"(?i)(?:\(|with |us(?:e|ing) )(?:mock|dummy|fake|sample) ")
 _LATIN_LANGUAGE = re.compile(
     r"(?-i:[à-öø-ɏа-яẠ-ỹ])|(?<![\w./-])(?:de|del|para|con|los|las|com|und|mit|für|les|des|pour|avec|dan|untuk"
@@ -125,6 +128,8 @@ def read_task(task: Task) -> Ask:
         details=details,
         wants_placeholder=wants_placeholder,
         among_tests=any(map(_AUTOMATED_TESTS.fullmatch, task.context[-1:])),
+        among_documents=any(map(_OF_DOCUMENTS.search, task.context[-1:])),
+        is_a_trial=is_a_trial(task, title, details),
         section=_section(task) if title.verb is Verb.TEST else (),
         within=tuple(name for heading in task.context[-1:] for name in take_names(heading)[0]),
         numbered_property=(int(cited[1]), cited[2]) if cited else None,
@@ -169,8 +174,11 @@ def read_clause(text: str, homes: list[str] | None = None, *, foreign: bool = Fa
     writes_a_plan_file = bool(re.match(r"(?i)(?:create|write|update) \W?\S+\.md", rest))
     paths, rest = take_paths(rest, planning_files=writes_a_plan_file)
     # A folder in brackets is a remark on the file before it.
-    remarks = " ".join(re.findall(r"\([^()]* [^()]*\)", text))
+    remarks = " ".join(_REMARK.findall(text))
     paths = homes or [p for n, p in enumerate(paths) if not (n and p[-1] == "/" and p in remarks)]
+    if paths and role_of(paths[0]) is Role.PARSED:
+        # So is a bare file of data there, which the code is to read or describe.
+        paths = [p for p in paths if "/" in p or role_of(p) is not Role.CONFIG or p not in remarks]
     # In "sw.js in public/sw.js", the first is the same file.
     paths = [p for p in paths if "/" in p or not any(other.endswith(f"/{p}") for other in paths)]
     verb = verb_of(text, paths)

@@ -14,13 +14,15 @@ from fidelity.code.words import IDEOGRAPH, split, stems
 OTHER_LETTER = re.compile(r"[^\W\x00-\x7f]")
 _LONGEST_PHRASE = 3
 # Japanese grammar is written in hiragana; these Chinese characters only join words.
-_PARTICLES = re.compile(r"[\u3040-\u309f的和与與及或在为為并並等含以对對从從]+")
+_PARTICLES = re.compile(r"[\u3040-\u309f的和与與及或在为為并並等含以对對从從于於至]+")
 _KOREAN_ENDING = re.compile(
     r"(?<=..)(?:에서|으로|하기|하는|[을를은는의에와및된적])$|^(?:에서|으로|하기)$"
 )
 _MEASURE = re.compile(r"(?<![\w.])\d+(?:\.\d+)?\s?(?:ms|s|secs?|mins?|px|[kmg]b|x|%)(?!\w)", re.I)
 # These share their stem with paging, and ask for none.
 _PAGES = ("page", "pages")
+# Its single characters have no stems.
+_K8S = re.compile(r"(?i)\bk8s\b")
 _PAUSE = re.compile(r"[,;.] ")
 # As a task's verb these say nothing; after it they name an operation.
 _OPERATIONS = frozenset(stems("create update"))
@@ -33,7 +35,7 @@ def terms_of(
     terms: list[Term] = []
     roles: set[str] = set()
     # The filler word keeps a phrase from running over a comma.
-    prose = _PAUSE.sub(" and ", _MEASURE.sub(" ", prose))
+    prose = _PAUSE.sub(" and ", _MEASURE.sub(" ", _K8S.sub("kubernetes", prose)))
     # A single letter has no stem. Its length does not tell: "İ" is two characters in lower case.
     words = [word for word in split(prose) if stems(word)]
     position = 0

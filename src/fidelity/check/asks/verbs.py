@@ -60,6 +60,7 @@ _TESTS = _pattern(
     r"(?:[\w/&,+-]+ ){0,5}?(?:(?:\w+-)?tests?|\w+(?-i:Tests?)(?= class\b|$)"
     r"|testing|test cases?|test suites?|specs(?!/| view| tab| list)|benchmarks?|benchmarking suite"
     r"|(?:bdd|gherkin|cucumber) scenarios)\b"
+    r"(?![_-](?:data|fixtures?)/)"
     r"(?! (?:framework|infra|env|util|help|data|fixture|config|setup|runner|library|database|script"
     r"|workspace|function"
     r"|mode|command|page|button|endpoint|connection|result|report|dashboard"
@@ -92,6 +93,7 @@ _REMOVES = _pattern(
 _SETS_UP = _pattern(
     r"(?:set ?up|install|configure|initiali[sz]e|init|scaffold|bootstrap"
     r"|configurar|instalar)\b"
+    r"|(?:[\w.+-]+ ){1,2}(?:is )?(?:configured|installed|set up)(?:$| (?:in|with|for)\b)"
     r"|add (?:(?! using | with | via ).)*\b(?:dependenc(?:y|ies)|packages?|crates?)\b(?![/.])"
     r"|(?:create|establish) .*\b(?:project|directory|folder|package) (?:structure|skeleton|layout)"
     r"|安[装裝]|初始化|配置|設定|.{0,20}(?:建立|创建).{0,24}(?:專案|项目|目录|目錄)"
@@ -101,7 +103,8 @@ _CHANGES = _pattern(
     r"(?:update|modify|change|extend|enhance|improve|refactor|fix|replace|rename|move|migrate|wire"
     r"|integrate|connect|register|optimi[sz]e|adjust|convert|switch|make|ensure|hook up"
     r"|clean ?up|split|reduce|simplify|pin|upgrade|bump|deprecate|disable"
-    r"|(?:\w+ )?(?:optimi[sz]ation|refactoring|cleanup|hardening|polish))\b"
+    r"|(?:\w+ )?(?:optimi[sz]ation|refactoring|hardening|polish"
+    r"|cleanup(?! (?:job|task|worker|service))))\b"
     r"|更新|修改|修复|(?:使用.{1,20})?[扩擴]展|优化|重构|集成|整合"
 )
 # "Exporter: write summary.md" is about a program that writes the file.

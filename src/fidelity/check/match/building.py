@@ -9,7 +9,7 @@ from fidelity.check.asks.ask import Ask, Clause, Verb
 from fidelity.check.asks.vocabulary import FILLER, ROLES
 from fidelity.check.match.additions import with_addition
 from fidelity.check.match.artefacts import absent_artefact
-from fidelity.check.match.corpus import Shelf, spelt, title_of
+from fidelity.check.match.corpus import Shelf, plain_name, spelt, title_of
 from fidelity.check.match.described import Described
 from fidelity.check.match.endpoints import unserved_endpoints
 from fidelity.check.match.last_look import LastLook
@@ -89,14 +89,15 @@ class Building:
         if not title.routes and not title.made and not any(part.absent for part in main):
             unserved = unserved_endpoints(self.surfaces, ask)
             main = [unserved] if unserved else main
-        main = [self.successors.of(title, part) for part in main]
+        as_named, main = main, [self.successors.of(title, part) for part in main]
+        heirs = [part.places[-1].path for part in main if part not in as_named]
         main = [self.scrutiny.of(ask, weighed(self.corpus, title, part)) for part in main]
         main = [with_addition(self.wording, ask, homes, part) for part in main]
         if ask.wants_placeholder:
             main = [_as_asked(part) for part in main]
             below = [_as_asked(part) for part in below]
         extra = [_no_worse_than_unused(part) for part in below]
-        lacking = self.qualifiers.lacking(ask, homes)
+        lacking = self.qualifiers.lacking(ask, [*homes, *heirs])
         if _is_half_built(main, lacking):
             main = [Part(Finding.PARTIAL, lacking[0].reason, main[0].places)]
         return add_up(main, [*lacking, *extra])
@@ -193,8 +194,8 @@ class Building:
             and (defined.refs[0].path in homes or (is_guess and defined.found))
         ):
             return self.names.running_twin(defined) or defined
-        if longer := self.names.extended(name, homes):
-            return longer
+        if settled := self.names.extended(name, homes) or self._unset(name, clause, homes):
+            return settled
         words = set(stems(name))
         core = words - ROLES - FILLER or words
         if namesakes := [path for path in homes if core <= set(stems(title_of(path)))]:
@@ -220,6 +221,15 @@ class Building:
         if shorter and self.substance.file_runs(shorter[0]):
             return unsure(f"there is no `{name}`, but its file runs", Location(shorter[0]))
         return anywhere
+
+    def _unset(self, name: str, clause: Clause, homes: Sequence[str]) -> Part | None:
+        """An entry in a file of settings is not delivered by code of that name elsewhere."""
+        are_settings = all(self.corpus.shelf_of[path] is Shelf.CONFIG for path in homes)
+        if not are_settings or not homes[0].endswith(clause.paths) or self.names.used(name, homes):
+            return None
+        if plain_name(name) == plain_name(homes[0].rpartition("/")[2]):
+            return self.substance.of_file(homes[0])
+        return unsure(f"`{homes[0]}` does not name `{name}`", Location(homes[0]))
 
     def _detail(self, detail: Clause, homes: Sequence[str]) -> list[Part]:
         """The things that a sub-bullet says to make. What it only mentions is left alone."""

@@ -80,7 +80,7 @@ class Described:
         convinced = firm_held and _is_convincing(ask.title, lead, below)
         place = self.prose.place(hit, lead.terms)
         rival = narrow_winner(lead, below, convinced=convinced)
-        if rival and (idle := self._of_idle(rival)).absent:
+        if rival and not self._is_one_step(ask, rival) and (idle := self._of_idle(rival)).absent:
             reason = f"{idle.reason}, and it fits the task better than `{hit.path}`, which runs"
             return Part(Finding.PARTIAL, reason, (*idle.places, place), by_words=True)
         if convinced:
@@ -103,6 +103,14 @@ class Described:
             return self._unless_said(ask, lead, some)
         words = listed([term.label for term in lead.terms], "and")
         return unsure(f"`{hit.path}` comes closest to {words}, but not close enough", place)
+
+    def _is_one_step(self, ask: Ask, idle: Hit) -> bool:
+        """A method that one of several sub-bullets names may wait for its first caller."""
+        symbol = self.substance.index.symbol(idle.ref) if idle.ref else None
+        if symbol is None or symbol.kind is not Kind.METHOD:
+            return False
+        naming = sum(symbol.name in step.made + step.mentioned for step in ask.details)
+        return naming == 1 and len(ask.details) > 3
 
     def _apart_from_its_section(self, ask: Ask, hit: Hit) -> tuple[str, ...]:
         """Under "ServiceAccount", the "YAML tab" is not that of any other page."""

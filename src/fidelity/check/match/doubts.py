@@ -1,13 +1,19 @@
-"""Reasons not to call something missing: it may be in code that was not fully read, or inlined."""
+"""Reasons not to call something missing: it may be in code that was not read, or elsewhere."""
 
 import re
 from collections import Counter
 
 from fidelity.check.asks.ask import Ask, Verb
 from fidelity.check.match.corpus import Corpus, Shelf, spelt
+from fidelity.check.match.echoes import PUT_OFF
+from fidelity.check.match.excuses import excuse_in
+from fidelity.check.match.in_documents import in_a_document
+from fidelity.check.match.paths import resolve
 from fidelity.check.match.prose import all_terms
 from fidelity.check.match.tested import named_by
+from fidelity.code.facts import Body
 from fidelity.code.roles import Role, role_of, suffix_of
+from fidelity.code.words import stem_set
 from fidelity.model.finding import Citation, Finding, Judgement
 from fidelity.model.location import Location
 from fidelity.model.scorecard import SkipReason
@@ -22,24 +28,19 @@ _NATIVE_SHELL = re.compile(
     r"|GeneratedPluginRegistrant|\.gradle)\.\w+$"
 )
 _MAY_TEST = re.compile(r"(?i)assert|expect|test")
-_MAY_BE_INLINED = re.compile(
-    r"(?i)\bor inlined?\b|\binlined\b|\(inline(?: implementation)?\)"
-    r"|\bor (?:equivalent|similar)\)|\(consider "
-    r"|[-–—(] ?(?:integrated|merged) in(?:to)? \S+\.\w"
-)
-_ONLY_LOOKS = re.compile(r"(?i)(?:verify|confirm) |ensure .* (?:is|are) (?:maintained|preserved)")
-_A_PAPER = re.compile(r"\bin `?([\w./-]+\.md)\b")
-_OF_THE_PLAN = re.compile(r"(?i)\bproposal\b|\bto (?:the )?spec\b|\bquickstart\.md|\bcontracts/")
-_IN_A_PIPELINE = re.compile(r"\b(?:in|to) (?:the )?CI\b")
+_A_FILE_NAME = re.compile(r"[\w.-]+\.[a-z]{2,6}\b")
 _TEST_IT = "A test of it would settle this."
 
 
 def doubt_about_absence(corpus: Corpus, ask: Ask, judgement: Judgement) -> Judgement | None:
     roles = {role_of(path) for path in ask.title.paths}
-    if judgement.finding is Finding.MISSING and (why := _beyond_the_code(corpus, ask)):
+    if judgement.finding is Finding.MISSING and (why := excuse_in(corpus, ask)):
         return Judgement(
             Finding.UNDETERMINED, f"{judgement.reason}, {why}", judgement.citations, _TEST_IT
         )
+    if judgement.finding is Finding.MISSING and (sign := in_a_document(corpus, ask)):
+        what, place = sign
+        return _in_doubt(f"{judgement.reason}, but `{place.path}` {what}", place, what)
     if ask.verb is Verb.DOCUMENT or (roles and roles <= {Role.DOC, Role.CONFIG}):
         return None
     doubt = _unparsed(corpus, ask) or _not_understood(corpus, ask) or _skipped(corpus, ask)
@@ -47,7 +48,11 @@ def doubt_about_absence(corpus: Corpus, ask: Ask, judgement: Judgement) -> Judge
         return None
     path, why = doubt
     reason = f"{judgement.reason} in the code that was read, but `{path}` {why}"
-    return Judgement(Finding.UNDETERMINED, reason, (Citation(Location(path), why),), _TEST_IT)
+    return _in_doubt(reason, Location(path), why)
+
+
+def _in_doubt(reason: str, place: Location, note: str) -> Judgement:
+    return Judgement(Finding.UNDETERMINED, reason, (Citation(place, note),), _TEST_IT)
 
 
 def doubt_about_emptiness(corpus: Corpus, judgement: Judgement) -> Judgement | None:
@@ -56,22 +61,22 @@ def doubt_about_emptiness(corpus: Corpus, judgement: Judgement) -> Judgement | N
         if why := corpus.index.listing.skipped.get(path := citation.location.path):
             reason = f"`{path}` was not read ({why.replace('_', ' ')})"
             return Judgement(Finding.UNDETERMINED, reason, (Citation(Location(path), reason),))
+        if other := _referred_to(corpus, citation.location):
+            reason = f"{judgement.reason}, and says that `{other}` does the work"
+            return _in_doubt(reason, citation.location, judgement.reason)
     return None
 
 
-def _beyond_the_code(corpus: Corpus, ask: Ask) -> str:
-    """What in the task's own wording keeps its absence from the code from being a fault."""
-    text = ask.title.text
-    if _MAY_BE_INLINED.search(text):
-        return "and the task allows another way"
-    if _ONLY_LOOKS.match(text) and ask.verb in (Verb.ADD, Verb.CHANGE):
-        return "but the task may only ask for a look"
-    papers = {path for path in _A_PAPER.findall(text) if path in corpus.index.listing.roles}
-    is_about_papers = ask.verb is Verb.DOCUMENT and not ask.paths and _OF_THE_PLAN.search(text)
-    if papers - corpus.shelf_of.keys() or is_about_papers:
-        return "but the plan's own papers are not judged"
-    if ask.verb is Verb.TEST and not ask.paths and _IN_A_PIPELINE.search(text):
-        return "but a pipeline may run them"
+def _referred_to(corpus: Corpus, place: Location) -> str:
+    """The file that a comment in an empty function names, unless as work still to do."""
+    for _, symbol in corpus.index.symbols(place.path) if place.path in corpus.index.files else ():
+        if symbol.line == place.line and symbol.body is Body.EMPTY and not symbol.admission:
+            lines = corpus.index.listing.text(place.path).split("\n")
+            body = "\n".join(lines[symbol.line : symbol.end_line])
+            names = () if PUT_OFF & stem_set(body) or symbol.test else _A_FILE_NAME.findall(body)
+            for path in (path for name in names for path in resolve(corpus, name)):
+                if path != place.path and corpus.shelf_of.get(path) is Shelf.PRODUCT:
+                    return path
     return ""
 
 

@@ -24,6 +24,9 @@ from fidelity.model.location import Location
 _PIECES = stem_set("toggle selector picker switch indicator info section panel display control")
 _ROWS = stem_set("list item card table")
 _SCREENS = stem_set("view page screen")
+_ABOUT_ALL_OF_THEM = stem_set("management manager manage admin index")
+_SUBMITS = r"<(?:\w+-)?[fF]orm\b|\bset[fF]orm(?:Data|Values|State)?\("
+_FIELD = re.compile(r"<(?:\w+-)?(?:[fF]orm|[iI]nput|TextField)\b")
 _LISTS = r"\.map\(|v-for|Table\b"
 # Code of another kind cannot do the work of these.
 _OWN_FILES = stem_set("middleware hook store model page schema")
@@ -65,13 +68,26 @@ class Inlined:
                 return "may show it inline", place
         return None
 
+    def form_of_a_screen(self, hint: str) -> Sign | None:
+        """The `UserForm` may be the fields of the page that is named for users."""
+        *words, last = stems(title_of(hint)) or [""]
+        name = set(words) - FILLER
+        if suffix_of(hint) not in COMPONENT_SUFFIXES or last != "form" or not name:
+            return None
+        for path in running_like(self.substance, hint, self.corpus.with_words(words)):
+            title = self.corpus.title_words(path)
+            is_its_screen = name <= title and title - name <= _SCREENS | _ABOUT_ALL_OF_THEM
+            if is_its_screen and self.corpus.shows(path, _SUBMITS):
+                return "has a form of its own", self.corpus.line_of(path, _FIELD) or Location(path)
+        return None
+
     def component(self, name: str) -> Sign | None:
         words, hint = split(name), f"{name}.tsx"
         holders = self.corpus.with_words(stems(name)) if words[1:] else []
         for path in running_like(self.substance, hint, holders):
             if _ROWS.isdisjoint(stems(words[-1])) and (place := self._line_with(path, words)):
                 return "may show it inline", place
-        return self.piece_of_a_screen(hint)
+        return self.piece_of_a_screen(hint) or self.form_of_a_screen(hint)
 
     def with_its_parts(self, name: str, clause: Clause) -> Sign | None:
         """A class may have become a module, which defines what the task says that it has."""

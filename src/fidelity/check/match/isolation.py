@@ -109,11 +109,23 @@ class Isolation:
             members = map(self.index.symbol, self.index.links.children(ref))
             if any(member.complexity > 1 for member in members):
                 return False
+        if self._has_a_method_called(ref, test):
+            return False
         if not self.corpus.title_words(test).isdisjoint(stems(symbol.name)[:1]):
             return False
         if self.index.files[ref.path].language == "javascript":
             return symbol.kind is Kind.TYPE
         return f"enum {symbol.name} " in self.corpus.code(ref.path)
+
+    def _has_a_method_called(self, ref: Ref, test: str) -> bool:
+        """An enum may carry the very values that a test is named for, such as a rate."""
+        tested = self.corpus.title_words(test).difference(stems(self.index.symbol(ref).name))
+        return any(
+            not tested.isdisjoint(stems(member.name))
+            and f".{member.name}(" in self.corpus.code(test)
+            for member in map(self.index.symbol, self.index.links.children(ref))
+            if member.kind is Kind.METHOD
+        )
 
     def _takes_outside_fixtures(self, path: str) -> bool:
         code = self.corpus.code(path)

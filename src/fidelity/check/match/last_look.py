@@ -17,10 +17,12 @@ class LastLook:
     def for_file(self, clause: Clause, hint: str) -> Part | None:
         sign = (
             self._inlined.piece_of_a_screen(hint)
+            or self._inlined.form_of_a_screen(hint)
             or self._inlined.spoken_of(clause, hint)
             or self._like_names.renamed_in_part(hint)
             or self._like_names.one_word_apart(hint)
             or self._like_names.made_general(clause, hint)
+            or self._like_names.a_double(hint)
             or self._inlined.members(clause)
             or self._inlined.particulars(clause, hint)
         )
@@ -31,6 +33,7 @@ class LastLook:
         sign = (
             (self._inlined.component(name) if "compon" in clause.roles else None)
             or self._inlined.captioned(name)
+            or self._like_names.settings_of(name, clause)
             or self._like_names.misnamed(name, clause)
             or self._inlined.with_its_parts(name, clause)
         )

@@ -5,7 +5,7 @@ import re
 
 from fidelity.check.asks.ask import Clause, Verb
 from fidelity.check.asks.vocabulary import ROLES, UI_ROLES
-from fidelity.check.match.corpus import Shelf, title_of
+from fidelity.check.match.corpus import Shelf, plain_name, title_of
 from fidelity.check.match.likeness import are_opposites
 from fidelity.check.match.signs import Sign, running_like
 from fidelity.check.match.substance import Substance
@@ -16,6 +16,7 @@ from fidelity.model.location import Location
 
 _NOUN_OF_AN_ACT = re.compile(r"[a-z]{3,}[ts]ion")
 _HOLDS_CASES = stem_set("test spec")
+_DOUBLES = stem_set("mock fake stub")
 _GENERAL = stem_set("any base common confirm confirmation generic shared item entity record")
 
 
@@ -73,6 +74,25 @@ class LikeNames:
                 and (is_beside or is_built_alike)
             ):
                 return "has a name like it", Location(path)
+        return None
+
+    def a_double(self, hint: str) -> Sign | None:
+        """A mock may be made in any form: `payment_mock.go` as `testdata/mock_payment.sh`."""
+        name = set(stems(title_of(hint)))
+        for path in self.corpus.shelves[Shelf.TEST] if name & _DOUBLES else ():
+            own = self.corpus.title_words(path)
+            if own & _DOUBLES and own - _DOUBLES and own - _DOUBLES <= name:
+                return "may be that double", Location(path)
+        return None
+
+    def settings_of(self, name: str, clause: Clause) -> Sign | None:
+        """A tool reads a file with its name, or its first word: `sonar-project.properties`."""
+        whole, first = plain_name(name), split(name)[:1]
+        is_a_tool = clause.verb is Verb.SET_UP and not self.corpus.with_words(stems(name)[:1])
+        for path in self.corpus.shelves[Shelf.CONFIG] if first else ():
+            opening = split(path.rpartition("/")[2])[:1]
+            if opening == [whole] or (is_a_tool and opening == first):
+                return "may hold its settings", Location(path)
         return None
 
     def misnamed(self, name: str, clause: Clause) -> Sign | None:

@@ -18,7 +18,7 @@ from fidelity.check.match.relocated import Relocated
 from fidelity.check.match.substance import Substance
 from fidelity.code.facts import CALLABLE, Kind
 from fidelity.code.roles import Role, role_of, suffix_of
-from fidelity.code.words import stem_set, stems
+from fidelity.code.words import IDEOGRAPH, stem_set, stems
 from fidelity.model import limits
 from fidelity.model.finding import Finding
 from fidelity.model.location import Location
@@ -29,6 +29,7 @@ _MIGRATIONS = re.compile(r"(?:migrations?|alembic|versions)/\W*$")
 _RUNS_THEM = re.compile(r"/(?:env\.py|__init__\.py|script\.py\.mako|README)$")
 _OF_MIGRATING = stem_set("migration database table sql")
 _ASKS_TO_ENSURE = re.compile(r"(?i)^(?:ensure|verify|confirm|check)\b|^\S+ (?:contains|has|is)\b")
+_ADDS_IN_CHINESE = re.compile(r"新增|添加|增加|整合|集成")
 _ENOUGH = 0.66
 _A_LIST = 5
 _KINDS_OF_FILE = stem_set("skeleton shell boilerplate dataset loader bootstrap")
@@ -140,6 +141,8 @@ class Located:
         is_settings = clause.verb is Verb.SET_UP and (
             path not in self.index.files or is_tool_config(path)
         )
+        if whole.found and not is_the_subject and (unsaid := self._unsaid(clause, path)):
+            return doubted(whole, f"it never says {listed(unsaid)}")
         if is_the_subject or clause.foreign or clause.roles & title or is_settings:
             return self._unless_unset(clause, subject, path, whole)
         near = self.corpus.vicinity([path])
@@ -163,6 +166,15 @@ class Located:
             return missing(reason, Location(path))
         firm = [term for term in lacking if term.firm and not self.prose.share([term], near)]
         return partial(reason, Location(path)) if firm else unsure(reason, Location(path))
+
+    def _unsaid(self, clause: Clause, path: str) -> list[str]:
+        """The words of what is added that a file lacks, if it is written in the task's script."""
+        words = [term for term in clause.subject if IDEOGRAPH.match(term.label)]
+        is_added = _ADDS_IN_CHINESE.match(clause.text) and path in self.index.files
+        if clause.roles or not is_added or not IDEOGRAPH.search(self.corpus.lowered(path)):
+            return []
+        unsaid = [term.label for term in words if not self.corpus.has(path, term)]
+        return unsaid if len(unsaid) > 1 and 2 * len(unsaid) > len(words) else []
 
     def _unless_unset(
         self, clause: Clause, subject: Sequence[Term], path: str, whole: Part

@@ -59,8 +59,16 @@ class Relocated:
                 return found(f"`{hint}` is a declared dependency", Location(manifest.path))
             if hint.endswith(".json") and hint.removesuffix(".json") in manifest.dependencies:
                 return unsure(f"`{hint}` is no file, and may be a function of that library")
-        if broken := self._import_of(hint):
-            return missing(f"{absent}, though the code imports it", broken)
+        if not (imports := self._imports_of(hint)):
+            return self._in_its_place(clause, hint)
+        # A test that was written first may still import from where the plan put the code.
+        in_product = [one for one in imports if self.corpus.shelf_of[one.path] is Shelf.PRODUCT]
+        if not in_product and not (other := self._in_its_place(clause, hint)).absent:
+            return doubted(other, f"`{imports[0].path}` still imports `{hint}`", imports[0])
+        return missing(f"{absent}, though the code imports it", (in_product or imports)[0])
+
+    def _in_its_place(self, clause: Clause, hint: str) -> Part:
+        absent = f"`{hint}` does not exist"
         if (role_of(hint) is not Role.PARSED or is_tool_config(hint)) and not is_folder(hint):
             return self._other_file(clause, hint)
         ui = suffix_of(hint) in COMPONENT_SUFFIXES
@@ -269,12 +277,13 @@ class Relocated:
             return None
         return handled_by_code(self.corpus, hint)
 
-    def _import_of(self, hint: str) -> Location | None:
+    def _imports_of(self, hint: str) -> list[Location]:
         tail = stems(" ".join(hint.rpartition(".")[0].split("/")[-2:]))
-        for path, entry in self.index.broken_imports:
-            if tail and stems(entry.module)[-len(tail) :] == tail and path in self.corpus.shelf_of:
-                return Location(path, entry.line)
-        return None
+        return [
+            Location(path, entry.line)
+            for path, entry in self.index.broken_imports
+            if tail and stems(entry.module)[-len(tail) :] == tail and path in self.corpus.shelf_of
+        ]
 
 
 def _as_a_package(hint: str) -> set[str]:

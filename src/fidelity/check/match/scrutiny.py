@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from fidelity.check.asks.ask import Ask, Verb
+from fidelity.check.asks.terms import terms_of
 from fidelity.check.asks.vocabulary import FILLER, ROLES
 from fidelity.check.match.admissions import admission
+from fidelity.check.match.answers import is_telling
+from fidelity.check.match.corpus import spelt
 from fidelity.check.match.invented import is_a_bare_page
-from fidelity.check.match.parts import Part, doubted, partial
+from fidelity.check.match.parts import Part, doubted, partial, unsure
 from fidelity.check.match.prose import all_terms
 from fidelity.check.match.substance import Substance
 from fidelity.code.facts import CALLABLE, MODULE, Body, Kind, Symbol
@@ -21,6 +24,7 @@ _CHECKS_OTHERS = re.compile(
     r"(?i)\b(?:with|that|including) [^\n]{0,80}\b(?:checks|connectivity)\b"
     r"|\b(?:check|verify)\w* (?:the )?(?:database|db|redis)\b"
 )
+_A_FURTHER_FEATURE = re.compile(r"(?i)\bTODO:? (?:implement\w*|add) (.+)")
 _SEVERAL = 3
 _LONG = 30
 
@@ -40,7 +44,7 @@ class Scrutiny:
         if is_a_page and is_a_bare_page(self.substance.corpus, path, ask.title.text):
             return Part(Finding.STUB, f"`{path}` only shows fixed text", part.places, part.refs)
         if not part.found:
-            return part
+            return self._unless_beside_the_task(ask, part)
         if ask.title.routes and _CHECKS_OTHERS.search(ask.text) and self._is_fixed(part):
             reason = f"{part.reason}, but its answer is fixed, so it checks nothing"
             return Part(Finding.PARTIAL, reason, part.places, part.refs)
@@ -59,6 +63,21 @@ class Scrutiny:
             used = self._used_by(part.refs)
             fakes = [r for r in fakes if r not in self._handlers or functions[r].name in used]
         return self._unfinished(part, fakes, nearness) or self._unused(ask, part, nearness) or part
+
+    def _unless_beside_the_task(self, ask: Ask, part: Part) -> Part:
+        """A long function may have a note on one further feature, which the task does not want."""
+        place = part.places[0]
+        for ref in part.refs:
+            symbol = self.index.symbol(ref)
+            if ref.path == place.path and symbol.admission and self._lines([ref]) > 3 * _LONG:
+                note = self.index.listing.text(ref.path).split("\n")[symbol.admission - 1]
+                wanted = _A_FURTHER_FEATURE.search(note)
+                terms = terms_of(wanted[1], foreign=ask.title.foreign)[0] if wanted else []
+                terms = list(filter(is_telling, terms))
+                asked = stem_set(ask.text)
+                if len(terms) > 1 and not any(spelt(term, asked) for term in terms):
+                    return unsure(f"{part.reason}, though only about another thing", *part.places)
+        return part
 
     @cached_property
     def _handlers(self) -> frozenset[Ref]:

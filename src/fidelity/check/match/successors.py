@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from fidelity.check.asks.ask import Clause
 from fidelity.check.asks.vocabulary import FILLER, ROLES
+from fidelity.check.match.answers import is_telling
 from fidelity.check.match.likeness import in_another_layer
 from fidelity.check.match.parts import Part, unsure
 from fidelity.check.match.paths import kind_of, same_side
 from fidelity.check.match.substance import Substance
+from fidelity.check.match.twins import Twins
 from fidelity.code.facts import CALLABLE, MODULE, Kind
 from fidelity.code.linking import Ref
 from fidelity.code.words import stems
@@ -23,16 +26,20 @@ class Successors:
         self.substance = substance
         self.corpus = substance.corpus
         self.index = substance.index
+        self._twins = Twins(substance)
 
     def of(self, clause: Clause, idle: Part) -> Part:
         """The part as it was, unless it is unreachable and has a successor."""
         if idle.finding is not Finding.UNREACHABLE or len(idle.refs) != 1 or idle.is_unmounted:
             return idle
         ref = idle.refs[0]
-        heirs = (
-            *self._renamed(ref),
-            *self._beside(clause, ref),
-            *self._for_the_subject(clause, ref),
+        heirs = chain(
+            self._renamed(ref),
+            self._made_specific(clause, ref),
+            self._passed_on(clause, ref),
+            self._beside(clause, ref),
+            self._for_the_subject(clause, ref),
+            self._twins.of(clause, ref),
         )
         for heir in heirs:
             if heir != ref and self.substance.runs(heir) and self.substance.of_symbol(heir).found:
@@ -58,6 +65,39 @@ class Successors:
             is_alike = heir.kind is symbol.kind and heir.parent == MODULE
             if is_alike and is_its_name(heir.name) and not in_another_layer(layer, other.path):
                 yield other
+
+    def _made_specific(self, clause: Clause, ref: Ref) -> Iterator[Ref]:
+        """`StripePaymentService` for `PaymentService`, if it has what the task says of it."""
+        terms = [term for term in clause.qualifiers if is_telling(term) and not term.foreign]
+        if len(terms) < 2 or clause.made or self.substance.file_runs(ref.path):
+            return
+        for idle in map(self.index.symbol, self.substance.principals(ref.path)):
+            name = stems(idle.name)
+            if idle.kind is Kind.CLASS and len(name) > 1 and name[-1] in clause.roles:
+                for other, _ in self._named_with(set(name), ref.path):
+                    heir = self.index.symbol(other)
+                    is_alike = heir.kind is Kind.CLASS and stems(heir.name)[1:] == name
+                    held = sum(self.corpus.has(other.path, term) for term in terms)
+                    if is_alike and 2 * held >= len(terms):
+                        yield other
+
+    def _passed_on(self, clause: Clause, ref: Ref) -> Iterator[Ref]:
+        """Most of a file's work may have moved to a shared module, whose names it exports."""
+        if clause.paths and not clause.made:
+            for entry in self.index.files[ref.path].imports:
+                if entry.public and entry.name not in ("", "*") and entry.alias in self._asked(ref):
+                    yield from self.index.links.resolve(ref.path, entry.alias)
+
+    def _asked(self, ref: Ref) -> set[str]:
+        """The names that running code imports from the file of a definition."""
+        users = self.corpus.with_words(self.corpus.title_words(ref.path))
+        return {
+            entry.name
+            for user in users
+            if user in self.index.running_files
+            for entry in self.index.files[user].imports
+            if ref.path in self.index.links.locate(user, entry.module)
+        }
 
     def _beside(self, clause: Clause, ref: Ref) -> Iterator[Ref]:
         """The file's work may be done by a definition that says more than the task's name."""

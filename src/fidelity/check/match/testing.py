@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from itertools import filterfalse
 
 from fidelity.check.asks.ask import Ask, RouteAsk
-from fidelity.check.asks.verbs import only_says_try
 from fidelity.check.match.cases import ISOLATED, Cases
 from fidelity.check.match.corpus import Corpus, Shelf, spelt, title_of
 from fidelity.check.match.kinds_of_test import of_the_kind
 from fidelity.check.match.parts import Part, add_up, best, missing, unsure
 from fidelity.check.match.paths import COMPONENT_SUFFIXES, is_folder, kind_of, resolve, same_side
 from fidelity.check.match.prose import name_term
+from fidelity.check.match.scripted_tests import ScriptedTests
 from fidelity.check.match.tested import named_by, topic_of
 from fidelity.check.match.topics import Topics
 from fidelity.code.roles import Role, is_test_path, role_of, suffix_of
@@ -39,10 +39,11 @@ class Testing:
         self.index = corpus.index
         self.cases = Cases(corpus)
         self.topics = Topics(self.cases)
+        self.scripted = ScriptedTests(corpus)
 
     def judge(self, ask: Ask) -> Judgement:
         # In "Test that `out/` is made", the folder is what is tested.
-        says_try = only_says_try(ask.title.text)
+        says_try = ask.is_a_trial
         hints = [p for p in ask.title.paths if is_test_path(p) or (is_folder(p) and not says_try)]
         hints = hints or [path for path in ask.paths if is_test_path(path)]
         parts = self._named_cases(ask) or [self._at(ask, hint) for hint in hints]
@@ -53,7 +54,8 @@ class Testing:
             reason = "a trial that may be made by hand; no test of it was found"
             return Judgement(Finding.NOT_CODE, reason)
         if parts[0].finding is Finding.MISSING and not hints:
-            parts = self._as_a_feature(ask) or parts
+            scripted = self.scripted.about(ask)
+            parts = [scripted] if scripted else self._as_a_feature(ask) or parts
         return add_up(parts)
 
     def _kept_elsewhere(self, ask: Ask) -> list[Part]:

@@ -1,0 +1,47 @@
+"""Tests in a form that is not parsed: shell scripts, and the plans of tools such as JMeter."""
+
+import re
+from functools import cached_property
+
+from fidelity.check.asks.ask import Ask
+from fidelity.check.match.corpus import Corpus, spelt
+from fidelity.check.match.kinds_of_test import levels_in
+from fidelity.check.match.parts import Part, unsure
+from fidelity.check.match.tested import topic_of
+from fidelity.code.words import stem_set
+from fidelity.model.location import Location
+
+_SCRIPTED = re.compile(
+    r"(?i)(?:.*[/_.-])?(?:tests?|testing|e2e|smoke|bench\w*)(?:[/_.-].*)?\.(?:sh|bash|ps1|http)"
+    r"|.*\.(?:bats|jmx|feature|robot|hurl|postman_collection\.json)"
+)
+_RUNS_OTHERS = r"\b(?:(?:npm|pnpm|yarn|go|cargo|mvnw?|gradlew?) (?:run )?test|pytest|jest|vitest)\b"
+_ONLY_IN_CODE = frozenset({"unit", "property"})
+_SEVERAL = 3
+
+
+class ScriptedTests:
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        scripts = filter(_SCRIPTED.fullmatch, self.corpus.shelf_of)
+        return [path for path in scripts if not self.corpus.shows(path, _RUNS_OTHERS)]
+
+    def about(self, ask: Ask) -> Part | None:
+        """The script with most of the task's words, if it has two thirds of them."""
+        if levels_in(ask.title.text) & _ONLY_IN_CODE:
+            return None
+        terms = [term for term in topic_of(ask.title) if term.label.isascii()]
+        counts = {
+            path: sum(spelt(term, self.corpus.notes(path) | stem_set(path)) for term in terms)
+            for path in (self._paths if terms else ())
+        }
+        path = max(counts, key=counts.__getitem__, default="")
+        if not path or 3 * counts[path] < 2 * len(terms):
+            return None
+        is_named_for_it = any(spelt(term, self.corpus.title_words(path)) for term in terms)
+        if counts[path] < _SEVERAL and not is_named_for_it:
+            return None
+        return unsure(f"`{path}` may hold these tests, and is not parsed", Location(path))
