@@ -57,3 +57,9 @@ def test_decomposed_letters_change_no_finding(screen, in_process, words, finding
     brief = ("--spec", "brief.yaml") if in_yaml else ("--brief", words)
     (task,) = in_process.json("check", *brief, "--no-record")["deliverables"]
     assert task["finding"] == finding
+
+
+def test_a_route_that_is_written_percent_encoded(judged, project):
+    app = "from flask import Flask\napp = Flask(__name__)\n@app.get('/caf%C3%A9s')\n"
+    project.write({"app.py": f"{app}def cafes():\n    return open('cafes').read()\n"})
+    assert judged("Add GET /cafés").finding == "delivered"

@@ -28,6 +28,7 @@ def under(checked, heading, task):
         ("部署文档", "proxy.conf（nginx upstream keepalive）", "undetermined"),
         ("Operations", "proxy.conf (nginx upstream keepalive)", "missing"),
         ("Deployment docs", "Create proxy.conf with nginx upstream keepalive", "missing"),
+        ("Guided tours", "proxy.conf (nginx upstream keepalive)", "missing"),
         ("Operations", "Traefik labels example", "missing"),
     ],
 )
@@ -59,9 +60,16 @@ def test_a_tool_that_only_a_file_is_named_for(judged, service, task, settings):
     assert judged(task).finding in ("undetermined", "delivered")
 
 
+@pytest.mark.parametrize("task", ["Create `Drone` model", "Set up `DroneTracker` class"])
+def test_a_class_is_no_tool(judged, service, task):
+    service.write({"drone.yaml": "root: true\n"})
+    assert "may hold its settings" not in judged(task).reason
+
+
 def test_k8s_is_kubernetes(judged, service):
     service.write({"k8s/queue.yaml": "apiVersion: apps/v1\nkind: Deployment\nname: queue\n"})
     assert judged("Create k8s manifests for the queue").finding == "delivered"
+    assert judged("Create k8s manifests for the worker").finding == "undetermined"
 
 
 @pytest.mark.parametrize(
@@ -69,6 +77,9 @@ def test_k8s_is_kubernetes(judged, service):
     [
         ("Testing", "Playwright: sign up → log out → log in → the parcel is kept", "undetermined"),
         ("Features", "Playwright: sign up → log out → log in → the parcel is kept", "missing"),
+        ("Testimonials", "Playwright: sign up → log out → log in → it is kept", "missing"),
+        ("Release", "Implement drones in drones.py or raise an error", "missing"),
+        ("Data", "Generate drones.csv in the GET /drones endpoint", "missing"),
         ("Release", "Write a Dockerfile or a start script", "undetermined"),
         ("Release", "写 Dockerfile 或启动脚本", "undetermined"),
         ("Release", "Write a Dockerfile or update it", "missing"),
@@ -87,7 +98,11 @@ def test_a_file_of_test_data_is_a_path(judged, service):
 
 @pytest.mark.parametrize(
     ("step", "finding"),
-    [("Create a Netlify account", "undetermined"), ("Create a courier account", "missing")],
+    [
+        ("Create a Netlify account", "undetermined"),
+        ("Create a courier account", "missing"),
+        ("Get the key in the Stripe dashboard\nImplement checkout", "missing"),
+    ],
 )
 def test_steps_at_a_providers_site(judged, service, step, finding):
     assert judged(f"Set up hosting platform\n{step}").finding == finding
@@ -98,6 +113,7 @@ def test_steps_at_a_providers_site(judged, service, step, finding):
     [
         ("Accessibility testing\nTest: focus order\nTest: contrast", "not_code"),
         ("Accessibility testing\nWrite axe checks\nTest: contrast", "missing"),
+        ("Backend testing\nTest `scan_label` with pytest", "missing"),
         ("Unit testing\nTest: focus order\nTest: contrast", "missing"),
     ],
 )
@@ -110,6 +126,7 @@ def test_a_list_of_things_to_try(judged, service, task, finding):
     [
         ("Add load tests for the failover", "curl failover; curl drain", "undetermined"),
         ("Add load tests for the failover", "pytest -k failover", "missing"),
+        ("Add load tests for the failover", "# TODO: failover\nexit 0", "missing"),
         ("Add unit tests for the failover", "curl failover; curl drain", "missing"),
         ("Add load tests for the archive", "curl failover; curl drain", "missing"),
     ],

@@ -140,6 +140,7 @@ def test_a_file_that_passes_most_of_its_work_on(judged, screen, source, finding)
     [
         ("The rows come with 001_start.sql", "undetermined"),
         ("TODO: take the rows from 001_start.sql", "stub"),
+        ("Called from main.py", "stub"),
         ("The rows come with 002_absent.sql", "stub"),
     ],
 )
@@ -166,18 +167,64 @@ def test_only_an_import_from_the_product_ends_the_search(judged, screen, importe
 
 
 @pytest.mark.parametrize(
-    ("body", "finding"), [("<form><input /></form>", "undetermined"), ("<ul />", "missing")]
+    ("folder", "body", "finding"),
+    [
+        ("pages", "<form><input /></form>", "undetermined"),
+        ("pages", "<Box onSubmit={cooks} />", "undetermined"),
+        ("pages", "<ul />", "missing"),
+        ("components", "<Box onSubmit={cooks} />", "delivered"),
+        ("components", "<ul />", "missing"),
+    ],
 )
-def test_a_form_inside_the_page_of_its_subject(judged, screen, body, finding):
+def test_a_form_inside_the_page_of_its_subject(judged, screen, folder, body, finding):
     screen.write(
         {
-            "src/components/Settings.tsx": """
-                import { CookManagement } from "./CookManagement";
+            "src/components/Settings.tsx": f"""
+                import {{ CookManagement }} from "../{folder}/CookManagement";
                 export const Settings = () => <CookManagement />;
             """,
-            "src/components/CookManagement.tsx": (
+            f"src/{folder}/CookManagement.tsx": (
                 f"export function CookManagement({{ cooks }}) {{\n  return {body};\n}}"
             ),
         }
     )
     assert judged("Build CookForm component").finding == finding
+
+
+def test_a_mock_is_no_successor(judged, project):
+    body = "class {}:\n    def refund(self, order):\n        return self.api.capture(order)\n"
+    project.write(
+        {
+            "main.py": "import acme\nacme.MockPaymentService().refund()\n",
+            "acme.py": body.format("MockPaymentService"),
+            "billing.py": body.format("PaymentService"),
+        }
+    )
+    judgement = judged("Create payment service (capture, refund) in billing.py")
+    assert judgement.finding == "unreachable"
+
+
+@pytest.mark.parametrize(
+    ("name", "finding"), [("make_parcel_tables", "undetermined"), ("handle", "unreachable")]
+)
+def test_a_near_copy_counts_only_under_a_name_of_its_own(judged, project, name, finding):
+    project.write(
+        {
+            "main.py": f"from storage import {name}\n{name}()\n",
+            "storage.py": TABLES.format(name=name, table="crates"),
+            "db_init.py": TABLES.format(name=name, table="boxes"),
+        }
+    )
+    assert judged("Create the script db_init.py").finding == finding
+
+
+def test_a_cleanup_job_is_a_thing_to_build(judged, project):
+    project.write(
+        {
+            "main.py": "from views import purge\npurge(input(), input())\n",
+            "views.py": TOTALS.format(name="purge").replace("today", "now"),
+            "invoice_cleanup.py": TOTALS.format(name="sweep"),
+        }
+    )
+    task = "Invoice cleanup job (overdue amounts) in invoice_cleanup.py"
+    assert judged(task).finding == "unreachable"

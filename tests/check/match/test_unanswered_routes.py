@@ -32,3 +32,21 @@ def test_a_route_whose_handler_stays_nil(judged, project, given, finding):
     """
     project.write({"go.mod": "module jobs\n", "main.go": main})
     assert judged("Add GET /jobs endpoint").finding == finding
+
+
+def test_children_whose_loader_is_not_understood_may_be_served(judged, project):
+    project.write(
+        {
+            "src/main.ts": """
+                import { provideRouter } from "@angular/router";
+                import { Home } from "./home";
+                provideRouter([
+                  { path: "home", component: Home },
+                  { path: "orders", loadChildren: remote("orders") },
+                ]);
+            """,
+            "src/home.ts": "export function Home() { return show(); }",
+        }
+    )
+    assert judged("Create the `/orders/history` page").finding == "undetermined"
+    assert judged("Create the `/bills/history` page").finding == "missing"

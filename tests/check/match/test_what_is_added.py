@@ -57,7 +57,8 @@ def test_a_note_on_another_feature_of_a_long_function(judged, screen, feature, f
 
 def test_a_file_of_data_in_brackets_is_not_to_be_made(judged, screen):
     assert judged("Write src/toast.ts (shows notes.json + tips.json)").finding == "delivered"
-    assert judged("Write src/toast.ts and tips.json").finding == "partial"
+    for task in ("and tips.json (checked against tips.json v2)", "(and add them to tips.json)"):
+        assert judged(f"Write src/toast.ts {task}").finding == "partial"
 
 
 def test_a_tool_that_is_said_to_be_configured(judged, screen):
@@ -65,3 +66,33 @@ def test_a_tool_that_is_said_to_be_configured(judged, screen):
     manifest = '{"devDependencies": {"vitest": "3"}, "scripts": {"test": "vitest"}}'
     screen.write({"package.json": manifest})
     assert judged("Vitest configured in Vite").finding == "delivered"
+
+
+def test_an_entry_that_is_nowhere_is_missing(judged, service):
+    service.write({".env.example": "PORT=1\n"})
+    assert judged("Add `DRONE_KEY` to .env.example").finding == "missing"
+
+
+def test_branding_is_seen_on_a_screen_and_not_spelt(judged, screen):
+    task = "Add product branding in src/components/RecipeList.tsx"
+    assert judged(task).finding == "undetermined"
+    assert judged("Add branding to recipes").finding != "delivered"
+
+
+def test_green_is_a_subject_unless_it_is_a_phase(judged, service):
+    case = "from depot.services import tariffs\ndef test_it():\n    assert tariffs.quote_postage(1)"
+    service.write({"tests/test_tariffs.py": case})
+    assert judged("Write tests for green screen").finding == "missing"
+    assert judged("Write tests (GREEN)").finding == "delivered"
+
+
+def test_a_choice_of_form_is_not_lacking(judged, service):
+    task = "Implement middleware or decorator for postage surcharge by weight"
+    assert "decorator" not in judged(task).reason
+
+
+@pytest.mark.parametrize(("steps", "finding"), [(4, "undetermined"), (1, "partial")])
+def test_one_idle_method_among_many_steps(judged, service, steps, finding):
+    rest = ["定义数据访问方法", "定义模型结构体", "定义错误类型"][: steps - 1]
+    task = "\n".join(["定义 Repository 接口", "添加 restore_parcel 方法", *rest])
+    assert judged(task).finding == finding

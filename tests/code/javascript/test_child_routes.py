@@ -19,6 +19,9 @@ def app(read, entry, files):
     ("loader", "listing"),
     [
         ("import('./books.routes').then(m => m.BOOKS)", f"export const BOOKS = {PAGES}"),
+        ("import('./books.routes').then(\n(m) => m.BOOKS,\n)", f"export const BOOKS = {PAGES}"),
+        ("import('./books.routes').then(({ BOOKS }) => BOOKS)", f"export const BOOKS = {PAGES}"),
+        ("{ return import('./books.routes') }", f"export default {PAGES}"),
         ("import('./books.routes')", f"const books = {PAGES}\nexport default books"),
         ("import('./books.routes')", f"export default {PAGES}"),
     ],
@@ -67,3 +70,34 @@ def test_children_from_another_list_keep_an_absolute_path(read, children):
         }
     )
     assert set(reading.served) == {"/books/new", "/help"}
+
+
+@pytest.mark.parametrize(
+    ("routes", "served"),
+    [
+        ("pages", {"/help"}),
+        ("[...pages, { path: '/:lang', children: pages }]", {"/help", "/:lang/help"}),
+        ("[{ path: '/app/*', children: both }]", {"/app/help"}),
+    ],
+)
+def test_a_list_is_served_wherever_running_code_puts_it(read, routes, served):
+    reading = read(
+        {
+            "src/main.js": f"""
+                import {{ createBrowserRouter }} from 'react-router'
+                import {{ pages, both }} from './pages.routes'
+                createBrowserRouter({routes})
+            """,
+            "src/pages.routes.js": """
+                import { Shelf } from './shelf'
+                export const pages = [{ path: 'help', Component: Shelf }]
+                export const both = [...pages]
+            """,
+            "src/idle.routes.js": """
+                import { pages } from './pages.routes'
+                export const admin = [{ path: '/admin', children: pages }]
+            """,
+            "src/shelf.js": VIEW,
+        }
+    )
+    assert set(reading.served) == served

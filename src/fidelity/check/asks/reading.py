@@ -51,7 +51,7 @@ _ASIDE = re.compile(
     r"|\b(?:in|per|from|according to) the openapi (?:spec\w*|contract)\b"
     r"|\bfor (?:better|improved|optimal|faster|easier|enhanced) [\w -]{1,40}(?=[,;.]|$)"
     r"|\(~?\d[\d. -]*(?:h|hrs?|hours?|d|days?|weeks?)\)\.?$"
-    r"|\b\d+ ?[KM]B gzipped\b"
+    r"|\b\d+ ?[KM]B gzipped\b|\((?:all )?(?:red|green)\)|\b(?:red|green) (?:phase|state)\b"
     r"|\((?:partial(?:ly)?|wip|in progress)(?: [-–—:] [^)]*)?\)"
     r"| to (?:make (?:the )?tests pass|(?:satisfy|pass) .*tests)$"
     r"|(?-i: [-–—] DONE:|\. Done [-–—] ).*"
@@ -81,8 +81,9 @@ _WRITES_A_MANUAL = re.compile(
     r"(?i)[^a-z]*(?:(?:task|phase|step)[^a-z]*)?(?:(?:update|write|create) (?:the )?)?"
     r"(?:readme(?:\.md)?|documentation|docs)\W*"
 )
-_OF_DOCUMENTS = re.compile(r"(?i)\bdoc(?:s\b|umenta)|\bguide|文档|文檔|ドキュメント|문서")
+_OF_DOCUMENTS = re.compile(r"(?i)\bdoc(?:s\b|umenta)|\bguides?\b|文档|文檔|ドキュメント|문서")
 _REMARK = re.compile(r"[(（][^()（）]* [^()（）]*[)）]")
+_ASKS_FOR_MORE = re.compile(r"(?i)\b(?:add|create|write|update|also)\b|添加|新增|创建|更新")
 _MOCKED = re.compile(r"(?i)(?:\(|with |us(?:e|ing) )(?:mock|dummy|fake|sample) ")
 _LATIN_LANGUAGE = re.compile(
     r"(?-i:[à-öø-ɏа-яẠ-ỹ])|(?<![\w./-])(?:de|del|para|con|los|las|com|und|mit|für|les|des|pour|avec|dan|untuk"
@@ -177,8 +178,7 @@ def read_clause(text: str, homes: list[str] | None = None, *, foreign: bool = Fa
     remarks = " ".join(_REMARK.findall(text))
     paths = homes or [p for n, p in enumerate(paths) if not (n and p[-1] == "/" and p in remarks)]
     if paths and role_of(paths[0]) is Role.PARSED:
-        # So is a bare file of data there, which the code is to read or describe.
-        paths = [p for p in paths if "/" in p or role_of(p) is not Role.CONFIG or p not in remarks]
+        paths = [path for path in paths if not _is_only_remarked_on(path, text)]
     # In "sw.js in public/sw.js", the first is the same file.
     paths = [p for p in paths if "/" in p or not any(other.endswith(f"/{p}") for other in paths)]
     verb = verb_of(text, paths)
@@ -208,6 +208,13 @@ def read_clause(text: str, homes: list[str] | None = None, *, foreign: bool = Fa
         side=_side_of(text),
         foreign=foreign or bool(OTHER_LETTER.search(text)),
     )
+
+
+def _is_only_remarked_on(path: str, text: str) -> bool:
+    """A bare file of data in brackets is one that the code is to read or describe."""
+    if "/" in path or role_of(path) is not Role.CONFIG or path in _REMARK.sub("", text):
+        return False
+    return not any(path in one and _ASKS_FOR_MORE.search(one) for one in _REMARK.findall(text))
 
 
 def _side_of(text: str) -> Side | None:

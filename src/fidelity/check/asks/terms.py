@@ -21,8 +21,12 @@ _KOREAN_ENDING = re.compile(
 _MEASURE = re.compile(r"(?<![\w.])\d+(?:\.\d+)?\s?(?:ms|s|secs?|mins?|px|[kmg]b|x|%)(?!\w)", re.I)
 # These share their stem with paging, and ask for none.
 _PAGES = ("page", "pages")
-# Its single characters have no stems.
+# Split at its digit, it would leave three single characters and so no term.
 _K8S = re.compile(r"(?i)\bk8s\b")
+# "Middleware or decorator" leaves the form to whoever builds it.
+_OR_IN_ANOTHER_FORM = re.compile(
+    r"(?i) or (?:an? )?(?:decorator|wrapper|mixin|interceptor|plugin|annotation|macro)s?\b"
+)
 _PAUSE = re.compile(r"[,;.] ")
 # As a task's verb these say nothing; after it they name an operation.
 _OPERATIONS = frozenset(stems("create update"))
@@ -36,6 +40,7 @@ def terms_of(
     roles: set[str] = set()
     # The filler word keeps a phrase from running over a comma.
     prose = _PAUSE.sub(" and ", _MEASURE.sub(" ", _K8S.sub("kubernetes", prose)))
+    prose = _OR_IN_ANOTHER_FORM.sub("", prose)
     # A single letter has no stem. Its length does not tell: "İ" is two characters in lower case.
     words = [word for word in split(prose) if stems(word)]
     position = 0

@@ -7,7 +7,10 @@ from fidelity.check.asks.ask import Clause, Verb
 from fidelity.check.asks.verbs import asks_to_make, only_says_try
 from fidelity.model.brief import Task
 
-_OF_TRIALS = re.compile(r"(?i)\btest|verif|acceptance|\bqa\b|测试|測試|[验驗][证證收]|テスト")
+_OF_TRIALS = re.compile(
+    r"(?i)\b(?:tests?|testing|acceptance|qa)\b|^[^a-z]*(?:final |manual )?verification$"
+    r"|测试|測試|[验驗]收|^\W*\d*\W*[验驗][证證]$|テスト"
+)
 _A_WALKTHROUGH = re.compile(r"(?:(?:→|->| => ).+?){3}")
 _A_KIND_OF_TESTING = re.compile(
     r"(?i)(?!.*\b(?:unit|integration|contract|automated|e2e|end-to-end|property)\b)"
@@ -33,5 +36,10 @@ def _lists_trials(title: Clause, details: Sequence[Clause]) -> bool:
     if not _A_KIND_OF_TESTING.fullmatch(title.text) or asks_to_make(title.text):
         return False
     tries = sum(only_says_try(step.text) or step.verb is Verb.BY_HAND for step in details)
-    writes = any(step.paths or asks_to_make(step.text) for step in details)
+    writes = any(map(_speaks_of_code, details))
     return not writes and 2 * tries > len(details)
+
+
+def _speaks_of_code(step: Clause) -> bool:
+    names_code = step.paths or "`" in step.text or any(term.library for term in step.terms)
+    return bool(names_code) or asks_to_make(step.text)

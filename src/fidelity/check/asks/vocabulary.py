@@ -85,7 +85,7 @@ ABSTRACT = frozenset(
     combination condition operation situation circumstance impact effort goal target need issue
     problem fallback enforcement exclusion inclusion specific compatible conform comply honor
     skeleton criteria binary shell partial isolation loop
-    branding brute force deep public ask instance css html http
+    brute force deep public ask instance css html http
     match follow remain stay let help aid assist offer give go come turn bring carry hold
     """)
 )
@@ -97,7 +97,7 @@ ROLES = frozenset(
     schema repository controller handler endpoint route router middleware module class struct
     interface function method helper utility util manager engine client adapter command subcommand
     api ui template layout enum constant protocol exception script tool widget worker validator
-    serializer viewset dto usecase impl decorator
+    serializer viewset dto usecase impl
     """)
 )
 # Roles that tell one thing from another: a debt form is not a debt list.

@@ -132,7 +132,8 @@ class Building:
             commands = map(self.surfaces.command, clause.commands)
             return [self._with_addition(clause, part) for part in commands]
         if clause.made and (homes or not clause.paths):
-            return [self._name(name, clause, homes) for name in clause.made]
+            named = {name: self._name(name, clause, homes) for name in clause.made}
+            return [self._as_a_setting(clause, homes, *entry) for entry in named.items()]
         if clause.made:
             kind = "" if is_folder(clause.paths[0]) else kind_of(clause.paths[0])
             defined = [self.names.defined(name, kind=kind) for name in clause.made]
@@ -194,8 +195,8 @@ class Building:
             and (defined.refs[0].path in homes or (is_guess and defined.found))
         ):
             return self.names.running_twin(defined) or defined
-        if settled := self.names.extended(name, homes) or self._unset(name, clause, homes):
-            return settled
+        if longer := self.names.extended(name, homes):
+            return longer
         words = set(stems(name))
         core = words - ROLES - FILLER or words
         if namesakes := [path for path in homes if core <= set(stems(title_of(path)))]:
@@ -222,14 +223,16 @@ class Building:
             return unsure(f"there is no `{name}`, but its file runs", Location(shorter[0]))
         return anywhere
 
-    def _unset(self, name: str, clause: Clause, homes: Sequence[str]) -> Part | None:
+    def _as_a_setting(self, clause: Clause, homes: Sequence[str], name: str, part: Part) -> Part:
         """An entry in a file of settings is not delivered by code of that name elsewhere."""
         are_settings = all(self.corpus.shelf_of[path] is Shelf.CONFIG for path in homes)
-        if not are_settings or not homes[0].endswith(clause.paths) or self.names.used(name, homes):
-            return None
-        if plain_name(name) == plain_name(homes[0].rpartition("/")[2]):
+        if not (homes and are_settings and homes[0].endswith(clause.paths)):
+            return part
+        if plain_name(name) == plain_name(title_of(homes[0])):
             return self.substance.of_file(homes[0])
-        return unsure(f"`{homes[0]}` does not name `{name}`", Location(homes[0]))
+        if part.found and not self.names.used(name, homes):
+            return unsure(f"`{homes[0]}` does not name `{name}`", Location(homes[0]))
+        return part
 
     def _detail(self, detail: Clause, homes: Sequence[str]) -> list[Part]:
         """The things that a sub-bullet says to make. What it only mentions is left alone."""

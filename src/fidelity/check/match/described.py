@@ -16,10 +16,11 @@ from fidelity.check.match.rivals import clear_winner, is_abreast, narrow_winner
 from fidelity.check.match.substance import Substance
 from fidelity.check.match.wording import Wording, pairs_in
 from fidelity.code.facts import Kind
-from fidelity.code.words import IDEOGRAPH, stem_set
+from fidelity.code.words import IDEOGRAPH, split, stem_set
 from fidelity.model.finding import Finding
 
 _HOLDS_SETTINGS = re.compile(r"(?:^|/)environments?[/.]")
+_PARTS_OF_A_SYSTEM = ("worker", "client", "controller", "engine")
 _FEW_WORDS = 25
 _NOTHING_CHANGES = re.compile(
     r"(?i)\b(?:behaves?|works?|looks?|runs?) (?:\w+ ){0,2}as (?:\w+ ){0,2}"
@@ -92,6 +93,8 @@ class Described:
                 return doubted(part, f"it never names {listed(apart)}, which its section is about")
             if not below and self._is_chance(ask.title, lead, hit):
                 return doubted(part, "never puts those words together")
+            if not below and (parts := self._parts_left_out(ask.title, lead, hit)):
+                return doubted(part, f"it never names a {listed(parts)}")
             if not below and _is_half_unread(lead):
                 return doubted(part, f"the project never says {listed(lead.dropped)}")
             return doubted(part, "unused code fits it as well") if is_abreast(below) else part
@@ -116,6 +119,13 @@ class Described:
         """Under "ServiceAccount", the "YAML tab" is not that of any other page."""
         is_named = any(says(self.corpus, hit.path, name_term(name)) for name in ask.within)
         return () if is_named else ask.within
+
+    def _parts_left_out(self, title: Clause, answer: Answer, hit: Hit) -> list[str]:
+        """Any manifest says Kubernetes. That of the worker must say "worker" too."""
+        if len(answer.terms) > 1 or self.corpus.shelf_of[hit.path] is not Shelf.CONFIG:
+            return []
+        parts = [word for word in split(title.text) if word in _PARTS_OF_A_SYSTEM]
+        return [word for word in parts if not self.corpus.words(hit.path) & stem_set(word)]
 
     def _is_chance(self, title: Clause, answer: Answer, hit: Hit) -> bool:
         """Any two words meet in some file."""

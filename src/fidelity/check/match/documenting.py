@@ -102,17 +102,18 @@ class Documenting:
         absent = [term for term in terms if is_telling(term) and not self.corpus.has(path, term)]
         if len(absent) * 2 <= max(1, sum(map(is_telling, terms))) or ask.title.foreign:
             place = self.corpus.place_of(path, terms)
-            if doubt := doubt_about(self.corpus, ask, path) or self._unsaid(ask, path, terms):
+            if doubt := doubt_about(self.corpus, ask, path) or self._omission(ask, path, terms):
                 return unsure(f"`{path}` is there, but {doubt}", place)
             return found(f"`{path}` is there and covers it", place)
         reason = f"`{path}` is there, but does not mention {listed([t.label for t in absent])}"
         certain = len(absent) == len(terms) > 1
         return (missing if certain else unsure)(reason, Location(path))
 
-    def _unsaid(self, ask: Ask, path: str, terms: list[Term]) -> str:
+    def _omission(self, ask: Ask, path: str, terms: list[Term]) -> str:
         """What a document with most of the task's words must still say, and does not."""
         text = ask.title.text
         names = [term for term in terms if f" {term.label.title()} " in text]
+        names = [term for term in names if not term.label.endswith(("ing", "ed"))]
         names = [term for term in names if not self.corpus.has(path, term)]
         if names and not text.istitle() and not ask.title.foreign:
             return f"never names {listed([term.label for term in names])}"
@@ -138,7 +139,7 @@ class Documenting:
         words = listed([term.label for term in terms], "and")
         ranked = [(*self._coverage(path, terms), path) for path in documents]
         headed, held, path = max(ranked, key=lambda row: (sum(row[:2]), -len(row[2])))
-        if held >= 0.75 and headed >= 0.5 and not self._unsaid(ask, path, terms):
+        if held >= 0.75 and headed >= 0.5 and not self._omission(ask, path, terms):
             return found(f"`{path}` covers it", self.corpus.place_of(path, terms))
         if held == 0 and len(terms) > 1 and not ask.title.foreign:
             return missing(f"no document mentions {words}")

@@ -7,9 +7,9 @@ from fidelity.check.asks.ask import Ask, Verb
 from fidelity.check.match.corpus import Corpus, Shelf, spelt
 from fidelity.check.match.echoes import PUT_OFF
 from fidelity.check.match.excuses import excuse_in
-from fidelity.check.match.in_documents import in_a_document
 from fidelity.check.match.paths import resolve
 from fidelity.check.match.prose import all_terms
+from fidelity.check.match.signs import Sign
 from fidelity.check.match.tested import named_by
 from fidelity.code.facts import Body
 from fidelity.code.roles import Role, role_of, suffix_of
@@ -28,7 +28,11 @@ _NATIVE_SHELL = re.compile(
     r"|GeneratedPluginRegistrant|\.gradle)\.\w+$"
 )
 _MAY_TEST = re.compile(r"(?i)assert|expect|test")
-_A_FILE_NAME = re.compile(r"[\w.-]+\.[a-z]{2,6}\b")
+_DONE_IN_A_FILE = re.compile(
+    r"(?i)\b(?:(?:is|are) (?:\w+ )?(?:handled|done|run|created|made|seeded|implemented|defined)"
+    r"|handled|moved|lives?|happens?|comes?)"
+    r" (?:by|in|via|with|to|from) (?:[a-z]+ ){0,3}`?([\w./-]+\.[a-z]{2,6})\b"
+)
 _TEST_IT = "A test of it would settle this."
 
 
@@ -38,9 +42,6 @@ def doubt_about_absence(corpus: Corpus, ask: Ask, judgement: Judgement) -> Judge
         return Judgement(
             Finding.UNDETERMINED, f"{judgement.reason}, {why}", judgement.citations, _TEST_IT
         )
-    if judgement.finding is Finding.MISSING and (sign := in_a_document(corpus, ask)):
-        what, place = sign
-        return _in_doubt(f"{judgement.reason}, but `{place.path}` {what}", place, what)
     if ask.verb is Verb.DOCUMENT or (roles and roles <= {Role.DOC, Role.CONFIG}):
         return None
     doubt = _unparsed(corpus, ask) or _not_understood(corpus, ask) or _skipped(corpus, ask)
@@ -49,6 +50,11 @@ def doubt_about_absence(corpus: Corpus, ask: Ask, judgement: Judgement) -> Judge
     path, why = doubt
     reason = f"{judgement.reason} in the code that was read, but `{path}` {why}"
     return _in_doubt(reason, Location(path), why)
+
+
+def despite_a_sign(judgement: Judgement, sign: Sign) -> Judgement:
+    what, place = sign
+    return _in_doubt(f"{judgement.reason}, but `{place.path}` {what}", place, what)
 
 
 def _in_doubt(reason: str, place: Location, note: str) -> Judgement:
@@ -68,12 +74,13 @@ def doubt_about_emptiness(corpus: Corpus, judgement: Judgement) -> Judgement | N
 
 
 def _referred_to(corpus: Corpus, place: Location) -> str:
-    """The file that a comment in an empty function names, unless as work still to do."""
+    """The file in which a comment in an empty function says that its work is done."""
     for _, symbol in corpus.index.symbols(place.path) if place.path in corpus.index.files else ():
         if symbol.line == place.line and symbol.body is Body.EMPTY and not symbol.admission:
             lines = corpus.index.listing.text(place.path).split("\n")
             body = "\n".join(lines[symbol.line : symbol.end_line])
-            names = () if PUT_OFF & stem_set(body) or symbol.test else _A_FILE_NAME.findall(body)
+            is_put_off = symbol.test or PUT_OFF & stem_set(body)
+            names = () if is_put_off else _DONE_IN_A_FILE.findall(body)
             for path in (path for name in names for path in resolve(corpus, name)):
                 if path != place.path and corpus.shelf_of.get(path) is Shelf.PRODUCT:
                     return path

@@ -14,14 +14,18 @@ _ONLY_LOOKS = re.compile(r"(?i)(?:verify|confirm) |ensure .* (?:is|are) (?:maint
 _A_PAPER = re.compile(r"\bin `?([\w./-]+\.md)\b")
 _OF_THE_PLAN = re.compile(r"(?i)\bproposal\b|\bto (?:the )?spec\b|\bquickstart\.md|\bcontracts/")
 _IN_A_PIPELINE = re.compile(r"\b(?:in|to) (?:the )?CI\b")
-_OR_SOMETHING_ELSE = r"`?(?: or (?!update|extend|modify|edit|create|add)| ?(?:或|または))"
+_OR_SOMETHING_ELSE = (
+    r"`?(?: or (?:an? )?(?:[\w/-]+ ){0,2}(?:scripts?|files?|config\w*|modules?|equivalent)\b"
+    r"| ?(?:或|または))"
+)
 _GENERATES_DATA = re.compile(r"(?i)generate `?\S+\.(?:csv|tsv|xlsx?|parquet|jsonl|db|sqlite)\b")
 _PROVIDERS = (
     r"(?:vercel|netlify|heroku|render|railway|fly\.io|aws|gcp|google cloud|azure|cloudflare|neon"
     r"|digitalocean|supabase|firebase|atlas|stripe|sentry|auth0|clerk|twilio|sendgrid|resend)"
 )
+_WRITES_CODE = re.compile(r"(?i)^(?:implement|add|build|write|create|handle)\b|\bhandler|endpoint")
 _AT_A_PROVIDER = re.compile(
-    rf"(?im)^(?:create|open|sign up for):? (?:an? )?(?:\w+ )?{_PROVIDERS} account\b"
+    rf"(?i)^(?:create|open|sign up for):? (?:an? )?(?:\w+ )?{_PROVIDERS} account\b"
     rf"|\b(?:in|on|via|through) (?:the )?{_PROVIDERS} (?:dashboard|console|portal)\b"
 )
 
@@ -35,9 +39,9 @@ def excuse_in(corpus: Corpus, ask: Ask) -> str:
         return "and the task allows another way"
     if ask.is_a_trial and ask.verb is not Verb.TEST:
         return "but the task may be a trial by hand"
-    if _GENERATES_DATA.match(text):
+    if _GENERATES_DATA.match(text) and ask.title.paths and not ask.title.routes:
         return "but data that is generated need not be committed"
-    if ask.verb is Verb.SET_UP and not ask.paths and _AT_A_PROVIDER.search(ask.text):
+    if ask.verb is Verb.SET_UP and not ask.paths and _is_done_at_a_provider(ask):
         return "but the task may be done at a provider's own site"
     if _ONLY_LOOKS.match(text) and ask.verb in (Verb.ADD, Verb.CHANGE):
         return "but the task may only ask for a look"
@@ -48,3 +52,10 @@ def excuse_in(corpus: Corpus, ask: Ask) -> str:
     if ask.verb is Verb.TEST and not ask.paths and _IN_A_PIPELINE.search(text):
         return "but a pipeline may run them"
     return ""
+
+
+def _is_done_at_a_provider(ask: Ask) -> bool:
+    """Some step is, and no other asks for code."""
+    here = [clause for clause in ask.clauses if not _AT_A_PROVIDER.search(clause.text)]
+    builds = any(clause.made or _WRITES_CODE.search(clause.text) for clause in here)
+    return len(here) < len(ask.clauses) and not builds

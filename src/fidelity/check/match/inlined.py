@@ -25,7 +25,7 @@ _PIECES = stem_set("toggle selector picker switch indicator info section panel d
 _ROWS = stem_set("list item card table")
 _SCREENS = stem_set("view page screen")
 _ABOUT_ALL_OF_THEM = stem_set("management manager manage admin index")
-_SUBMITS = r"<(?:\w+-)?[fF]orm\b|\bset[fF]orm(?:Data|Values|State)?\("
+_SUBMITS = r"<(?:\w+-)?[fF]orm\b|\bset[fF]orm(?:Data|Values|State)?\(|\bonSubmit=|\buseForm\b"
 _FIELD = re.compile(r"<(?:\w+-)?(?:[fF]orm|[iI]nput|TextField)\b")
 _LISTS = r"\.map\(|v-for|Table\b"
 # Code of another kind cannot do the work of these.

@@ -81,17 +81,20 @@ class LikeNames:
         name = set(stems(title_of(hint)))
         for path in self.corpus.shelves[Shelf.TEST] if name & _DOUBLES else ():
             own = self.corpus.title_words(path)
-            if own & _DOUBLES and own - _DOUBLES and own - _DOUBLES <= name:
+            if own & _DOUBLES and own - _DOUBLES - ROLES == name - _DOUBLES - ROLES != set():
                 return "may be that double", Location(path)
         return None
 
     def settings_of(self, name: str, clause: Clause) -> Sign | None:
         """A tool reads a file with its name, or its first word: `sonar-project.properties`."""
         whole, first = plain_name(name), split(name)[:1]
-        is_a_tool = clause.verb is Verb.SET_UP and not self.corpus.with_words(stems(name)[:1])
+        is_code = bool(clause.roles) or f"`{name}`" in clause.text
+        is_a_tool = clause.verb is Verb.SET_UP and not is_code
+        is_a_tool = is_a_tool and not self.corpus.with_words(stems(name)[:1])
         for path in self.corpus.shelves[Shelf.CONFIG] if first else ():
-            opening = split(path.rpartition("/")[2])[:1]
-            if opening == [whole] or (is_a_tool and opening == first):
+            file = path.rpartition("/")[2]
+            opening, may_be_a_tool = split(file)[:1], file[0] == "." or clause.verb is Verb.SET_UP
+            if (may_be_a_tool and opening == [whole]) or (is_a_tool and opening == first):
                 return "may hold its settings", Location(path)
         return None
 

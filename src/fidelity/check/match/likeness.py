@@ -84,8 +84,6 @@ def words_apart(
     extra = own - core - fitting - FILLER - VERB_PREFIXES
     if len(core) == 1 and extra - ROLES - UI_ROLES:
         return None  # With one key word, any other makes it another thing.
-    if "form" in wanted and fitting_roles(frozenset({"form"})).isdisjoint(own | around):
-        return None  # That both are components does not make a list a form.
     if not fitting.isdisjoint(own | around):
         distance = len(extra)
     elif wanted & TELLING_ROLES or (wanted and own & ROLES):

@@ -30,6 +30,7 @@ _RUNS_THEM = re.compile(r"/(?:env\.py|__init__\.py|script\.py\.mako|README)$")
 _OF_MIGRATING = stem_set("migration database table sql")
 _ASKS_TO_ENSURE = re.compile(r"(?i)^(?:ensure|verify|confirm|check)\b|^\S+ (?:contains|has|is)\b")
 _ADDS_IN_CHINESE = re.compile(r"新增|添加|增加|整合|集成")
+_SEEN = stem_set("branding tagline slogan headline")
 _ENOUGH = 0.66
 _A_LIST = 5
 _KINDS_OF_FILE = stem_set("skeleton shell boilerplate dataset loader bootstrap")
@@ -141,17 +142,23 @@ class Located:
         is_settings = clause.verb is Verb.SET_UP and (
             path not in self.index.files or is_tool_config(path)
         )
-        if whole.found and not is_the_subject and (unsaid := self._unsaid(clause, path)):
+        if whole.found and not is_the_subject and (unsaid := self._absent_additions(clause, path)):
             return doubted(whole, f"it never says {listed(unsaid)}")
         if is_the_subject or clause.foreign or clause.roles & title or is_settings:
             return self._unless_unset(clause, subject, path, whole)
+        return self._lacking(clause, path, folder, subject, beyond) or whole
+
+    def _lacking(
+        self, clause: Clause, path: str, folder: str, subject: list[Term], beyond: list[Term]
+    ) -> Part | None:
+        """For a file with few of the task's words. `beyond` are all those that its name lacks."""
         near = self.corpus.vicinity([path])
         if self.prose.share(subject, near) >= 0.75:
             reason = f"`{path}` uses code that may do it, and does not speak of it itself"
-            return unsure(reason, self.corpus.place_of(path, terms))
+            return unsure(reason, self.corpus.place_of(path, all_terms(clause)))
         lacking = [term for term in subject if not self.corpus.has(path, term)]
         if not folder and _are_asides(lacking, clause, path):
-            return self._behaviour(clause, path) or whole
+            return self._behaviour(clause, path)
         words = listed([term.label for term in lacking])
         reason = f"`{folder or path}` is there, but has no trace of {words}"
         lacks_all = (
@@ -162,12 +169,14 @@ class Located:
         is_specific = is_wordy or any(term.firm for term in subject)
         if any(is_themed(self.corpus, term) for term in lacking):
             return unsure(f"{reason}, and may take its colours from the theme", Location(path))
+        if self.corpus.sides.is_ui(path) and any(spelt(term, _SEEN) for term in lacking):
+            return unsure(f"{reason}, which its text may show without saying", Location(path))
         if lacks_all and is_specific and not self._is_named_elsewhere(clause, path):
             return missing(reason, Location(path))
         firm = [term for term in lacking if term.firm and not self.prose.share([term], near)]
         return partial(reason, Location(path)) if firm else unsure(reason, Location(path))
 
-    def _unsaid(self, clause: Clause, path: str) -> list[str]:
+    def _absent_additions(self, clause: Clause, path: str) -> list[str]:
         """The words of what is added that a file lacks, if it is written in the task's script."""
         words = [term for term in clause.subject if IDEOGRAPH.match(term.label)]
         is_added = _ADDS_IN_CHINESE.match(clause.text) and path in self.index.files

@@ -8,7 +8,8 @@ from fidelity.check.asks.ask import Ask, Verb
 from fidelity.check.match.building import Building
 from fidelity.check.match.corpus import Corpus, Shelf
 from fidelity.check.match.documenting import Documenting
-from fidelity.check.match.doubts import doubt_about_absence, doubt_about_emptiness
+from fidelity.check.match.doubts import despite_a_sign, doubt_about_absence, doubt_about_emptiness
+from fidelity.check.match.in_documents import InDocuments
 from fidelity.check.match.nearest import nearest
 from fidelity.check.match.removal import Removal
 from fidelity.check.match.substance import Substance
@@ -26,6 +27,7 @@ class Matcher:
         self._building = Building(substance)
         self._testing = Testing(self.corpus)
         self._documenting = Documenting(self.corpus)
+        self._in_documents = InDocuments(self.corpus)
         self._removal = Removal(self._building.names, self._building.setup)
 
     def look_ahead(self, asks: Iterable[Ask]) -> None:
@@ -41,6 +43,8 @@ class Matcher:
         judgement = self._by_verb(ask)
         if judgement.finding in (Finding.MISSING, Finding.PARTIAL) and ask.verb is not Verb.REMOVE:
             judgement = doubt_about_absence(self.corpus, ask, judgement) or judgement
+            if judgement.finding is Finding.MISSING and (sign := self._in_documents.sign_of(ask)):
+                judgement = despite_a_sign(judgement, sign)
         if judgement.finding is Finding.STUB:
             judgement = doubt_about_emptiness(self.corpus, judgement) or judgement
         if judgement.finding is Finding.MISSING and not judgement.citations:

@@ -37,6 +37,7 @@ _HANDLERS = stem_set("view viewset controller handler")
 _OF_A_SCREEN = frozenset("tsx jsx vue svelte html css scss".split())
 _SEARCHED = (Shelf.PRODUCT, Shelf.CONFIG, Shelf.TEST)
 _AN_ACT = re.compile(r"(?:get|set|is|has|fetch|load|save|send)(?:_[a-z]|[A-Z])")
+_OF_A_FORM = stem_set("form submit input field textarea dialog modal")
 _CALLABLE_ROLES = stem_set("method function")
 
 
@@ -155,6 +156,8 @@ class Names:
         ]
         if roles & _MAY_BE_INLINED and not ui and roles.isdisjoint(UI_ROLES):
             files = [path for path in files if suffix_of(path) not in _OF_A_SCREEN]
+        if ui and "form" in roles:  # That both are components does not make a list a form.
+            files = [path for path in files if not _OF_A_FORM.isdisjoint(self.corpus.words(path))]
         fitting = [path for path in files if not in_another_layer(roles, path)]
         candidates = [c for path in fitting for c in self._alike(path, name, core, roles, ui=ui)]
         if not candidates:

@@ -16,6 +16,8 @@ _SCRIPTED = re.compile(
     r"|.*\.(?:bats|jmx|feature|robot|hurl|postman_collection\.json)"
 )
 _RUNS_OTHERS = r"\b(?:(?:npm|pnpm|yarn|go|cargo|mvnw?|gradlew?) (?:run )?test|pytest|jest|vitest)\b"
+_PREPARES = stem_set("setup seed start stop install prepare teardown clean cleanup")
+_DOES_SOMETHING = re.compile(r"(?m)^[ \t]*+(?!#|set -|exit\b|echo\b|true\b)\S")
 _ONLY_IN_CODE = frozenset({"unit", "property"})
 _SEVERAL = 3
 
@@ -27,7 +29,13 @@ class ScriptedTests:
     @cached_property
     def _paths(self) -> list[str]:
         scripts = filter(_SCRIPTED.fullmatch, self.corpus.shelf_of)
-        return [path for path in scripts if not self.corpus.shows(path, _RUNS_OTHERS)]
+        return [
+            path
+            for path in scripts
+            if _PREPARES.isdisjoint(self.corpus.title_words(path))
+            and not self.corpus.shows(path, _RUNS_OTHERS)
+            and _DOES_SOMETHING.search(self.corpus.lowered(path))
+        ]
 
     def about(self, ask: Ask) -> Part | None:
         """The script with most of the task's words, if it has two thirds of them."""

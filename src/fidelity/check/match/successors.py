@@ -14,11 +14,12 @@ from fidelity.check.match.substance import Substance
 from fidelity.check.match.twins import Twins
 from fidelity.code.facts import CALLABLE, MODULE, Kind
 from fidelity.code.linking import Ref
-from fidelity.code.words import stems
+from fidelity.code.words import stem_set, stems
 from fidelity.model.finding import Finding
 
 # With one of these more, a name is still that of the same thing.
 _OF_A_SUCCESSOR = r"_?(?:view|new|v\d|impl)?"
+_UNREAL = stem_set("mock fake stub dummy null noop test demo sample base abstract simple")
 
 
 class Successors:
@@ -76,7 +77,8 @@ class Successors:
             if idle.kind is Kind.CLASS and len(name) > 1 and name[-1] in clause.roles:
                 for other, _ in self._named_with(set(name), ref.path):
                     heir = self.index.symbol(other)
-                    is_alike = heir.kind is Kind.CLASS and stems(heir.name)[1:] == name
+                    first, *rest = stems(heir.name)
+                    is_alike = heir.kind is Kind.CLASS and (*rest,) == name and first not in _UNREAL
                     held = sum(self.corpus.has(other.path, term) for term in terms)
                     if is_alike and 2 * held >= len(terms):
                         yield other

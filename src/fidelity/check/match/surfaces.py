@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from urllib.parse import unquote
 
 from msgspec.structs import replace
 
@@ -41,7 +42,7 @@ _MAY_BE_FIXED = re.compile(
 def segments(path: str) -> tuple[str, ...]:
     parts = [part for part in path.split("/") if part and not _LOCALE.fullmatch(part)]
     return tuple(
-        _ANY if re.search(r"[{\[<:*$]|^\d+$", part) else plain_name(part) for part in parts
+        _ANY if re.search(r"[{\[<:*$]|^\d+$", part) else plain_name(unquote(part)) for part in parts
     )
 
 

@@ -16,7 +16,7 @@ ABOUT_TESTING = frozenset(
     correctness crud accuracy consistency completeness invariant fixture class automated fill
     documentation trait regression harness skeleton benchmark simulate return
     jest vitest pytest junit mockito mocha supertest cypress playwright detox hypothesis
-    react native red green written uncovered
+    react native red written uncovered
     """)
 )
 _OF_ANY_USER = re.compile(r"\buser (?:flow|journey|workflow|scenario)s\b")

@@ -8,6 +8,7 @@ from fidelity.check.asks.vocabulary import FILLER, ROLES
 from fidelity.check.match.answers import is_telling
 from fidelity.check.match.corpus import spelt
 from fidelity.check.match.echoes import PUT_OFF
+from fidelity.check.match.likeness import VERB_PREFIXES
 from fidelity.check.match.prose import caption_start
 from fidelity.check.match.signs import running_like
 from fidelity.check.match.substance import Substance
@@ -50,7 +51,9 @@ class Twins:
         words = stem_set(self._text(idle).replace(symbol.name, "", 1))
         if len(words) < _FEWEST_WORDS:
             return
-        namesakes = self.corpus.defined(symbol.name)
+        # Every page may be a `Page`, and they are much alike.
+        is_its_own = len(set(stems(symbol.name)) - ROLES - VERB_PREFIXES) > 1
+        namesakes = self.corpus.defined(symbol.name) if is_its_own else []
         near = running_like(self.substance, idle.path, (ref.path for ref in namesakes))
         others = [other for other in self._definitions(list(near)) if other in namesakes]
         # A copy of one helper among several says nothing of the rest.

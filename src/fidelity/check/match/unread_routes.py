@@ -24,6 +24,8 @@ def may_serve(corpus: Corpus, known: Sequence[Surface], words: Sequence[str]) ->
         is_bare = not set(stems(re.sub(r"[{\[<:][^/]*", "", surface.name))) - {"api"}
         if is_bare and len(words) == 1 and first == set(stems(title_of(surface.location.path))):
             return surface.location
+    if place := _unread_children(corpus, known, words[0]):
+        return place
     included = re.compile(re.escape(words[0]) + _LIBRARYS_URLS)
     # A table of routes spells their paths on lines where no route was read.
     spelt = re.escape("/".join(words))
@@ -39,3 +41,12 @@ def may_serve(corpus: Corpus, known: Sequence[Surface], words: Sequence[str]) ->
             (Location(m.path) for m in corpus.index.manifests if m.language == "java"), None
         )
     return None
+
+
+def _unread_children(corpus: Corpus, known: Sequence[Surface], prefix: str) -> Location | None:
+    """Angular's `loadChildren` at that prefix, whose loader led to no page."""
+    if any(surface.name.split("/")[1:2] == [prefix] for surface in known):
+        return None
+    loads = re.compile(rf"""path: ?["']{re.escape(prefix)}["'][^{{}}]{{0,200}}loadChildren""")
+    holders = filter(corpus.index.running_files.__contains__, corpus.with_words(stems("children")))
+    return next(filter(None, (corpus.line_of(path, loads) for path in holders)), None)
