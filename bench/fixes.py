@@ -34,7 +34,8 @@ def kept(file: Path) -> Result | None:
 def result_of(subject: Subject, scratch: Path, again: bool) -> Result:
     file = file_of(subject, scratch)
     if not again and (result := kept(file)):
-        print(f"{figures.line(result)}  (kept)", flush=True)
+        # With its own line end, so that two threads' lines do not run together.
+        print(f"{figures.line(result)}  (kept)\n", end="", flush=True)
         return result
     folder = file.parent
     folder.mkdir(exist_ok=True)
@@ -44,7 +45,7 @@ def result_of(subject: Subject, scratch: Path, again: bool) -> Result:
     # Renamed into place, so that an interrupted run leaves no half of a result.
     file.with_suffix(".part").write_bytes(msgspec.json.format(msgspec.json.encode(result)))
     file.with_suffix(".part").replace(file)
-    print(f"{figures.line(result)}  ({time.monotonic() - start:.0f} s)", flush=True)
+    print(f"{figures.line(result)}  ({time.monotonic() - start:.0f} s)\n", end="", flush=True)
     return result
 
 
