@@ -27,15 +27,16 @@ class ScriptedTests:
         self.corpus = corpus
 
     @cached_property
-    def _paths(self) -> list[str]:
+    def _words(self) -> dict[str, set[str]]:
+        """The stems of each script's text and path."""
         scripts = filter(_SCRIPTED.fullmatch, self.corpus.shelf_of)
-        return [
-            path
+        return {
+            path: self.corpus.notes(path) | stem_set(path)
             for path in scripts
             if _PREPARES.isdisjoint(self.corpus.title_words(path))
             and not self.corpus.shows(path, _RUNS_OTHERS)
             and _DOES_SOMETHING.search(self.corpus.lowered(path))
-        ]
+        }
 
     def about(self, ask: Ask) -> Part | None:
         """The script with most of the task's words, if it has two thirds of them."""
@@ -43,8 +44,8 @@ class ScriptedTests:
             return None
         terms = [term for term in topic_of(ask.title) if term.label.isascii()]
         counts = {
-            path: sum(spelt(term, self.corpus.notes(path) | stem_set(path)) for term in terms)
-            for path in (self._paths if terms else ())
+            path: sum(spelt(term, words) for term in terms)
+            for path, words in (self._words.items() if terms else ())
         }
         path = max(counts, key=counts.__getitem__, default="")
         if not path or 3 * counts[path] < 2 * len(terms):

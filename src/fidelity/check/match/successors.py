@@ -85,10 +85,11 @@ class Successors:
 
     def _passed_on(self, clause: Clause, ref: Ref) -> Iterator[Ref]:
         """Most of a file's work may have moved to a shared module, whose names it exports."""
-        if clause.paths and not clause.made:
-            for entry in self.index.files[ref.path].imports:
-                if entry.public and entry.name not in ("", "*") and entry.alias in self._asked(ref):
-                    yield from self.index.links.resolve(ref.path, entry.alias)
+        imports = self.index.files[ref.path].imports if clause.paths and not clause.made else ()
+        exported = [one.alias for one in imports if one.public and one.name not in ("", "*")]
+        asked = self._asked(ref) if exported else set()
+        for name in filter(asked.__contains__, exported):
+            yield from self.index.links.resolve(ref.path, name)
 
     def _asked(self, ref: Ref) -> set[str]:
         """The names that running code imports from the file of a definition."""

@@ -43,13 +43,14 @@ class Testing:
 
     def judge(self, ask: Ask) -> Judgement:
         # In "Test that `out/` is made", the folder is what is tested.
-        says_try = ask.is_a_trial
-        hints = [p for p in ask.title.paths if is_test_path(p) or (is_folder(p) and not says_try)]
+        hints = [
+            p for p in ask.title.paths if is_test_path(p) or (is_folder(p) and not ask.is_a_trial)
+        ]
         hints = hints or [path for path in ask.paths if is_test_path(path)]
         parts = self._named_cases(ask) or [self._at(ask, hint) for hint in hints]
         parts = parts or self._kept_elsewhere(ask)
         parts = parts or [self._anywhere(ask, "")]
-        tried = says_try and not hints and not ask.among_tests
+        tried = ask.is_a_trial and not hints and not ask.among_tests
         if tried and parts[0].finding in _NOT_FOUND:
             reason = "a trial that may be made by hand; no test of it was found"
             return Judgement(Finding.NOT_CODE, reason)
