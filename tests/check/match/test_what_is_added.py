@@ -96,3 +96,12 @@ def test_one_idle_method_among_many_steps(judged, service, steps, finding):
     rest = ["定义数据访问方法", "定义模型结构体", "定义错误类型"][: steps - 1]
     task = "\n".join(["定义 Repository 接口", "添加 restore_parcel 方法", *rest])
     assert judged(task).finding == finding
+
+
+@pytest.mark.parametrize(
+    ("option", "finding"), [("loadChildren", "delivered"), ("children", "partial")]
+)
+def test_angular_loads_lazily_without_saying_so(judged, screen, option, finding):
+    code = f"export const showToast = (text) => alert({{ {option}: () => text }});"
+    screen.write({"src/toast.ts": code})
+    assert judged("Create src/toast.ts with lazy loading").finding == finding
